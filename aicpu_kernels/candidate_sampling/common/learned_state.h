@@ -1,0 +1,35 @@
+#pragma once
+
+#include <variant>
+
+#include "candidate_sampling/common/count_tree.h"
+#include "candidate_sampling/common/sampler.h"
+
+namespace opwright::sampling {
+
+// The state of a sampler that draws ids in proportion to how often it has seen them as labels.
+class LearnedState : public SamplerState {
+ public:
+  template <class Attrs>
+  explicit LearnedState(const Attrs& attrs)
+      : SamplerState(attrs),
+        range_(attrs.range_max),
+        total_(attrs.range_max),
+        tree_(CountTree<uint32_t>(attrs.range_max, false)) {}
+
+  Status SampleAndLearn(const Request& request);
+
+  void Save(StateWriter& writer) const override;
+  void Restore(StateReader& reader) override;
+
+ private:
+  std::vector<SeenId> Entries() const;
+  // Chooses the narrowest counts that hold `total`.
+  void Rebuild(const std::vector<SeenId>& entries, uint64_t total, bool dense);
+
+  int64_t range_;
+  uint64_t total_;
+  std::variant<CountTree<uint32_t>, CountTree<uint64_t>> tree_;
+};
+
+}  // namespace opwright::sampling

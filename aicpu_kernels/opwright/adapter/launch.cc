@@ -1,0 +1,240 @@
+#include "opwright/adapter/launch.h"
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstring>
+
+#include "cust_cpu_utils.h"
+#include "opwright/base/host.h"
+
+namespace opwright {
+namespace {
+
+// The SDK's status.h is not in every toolkit.
+constexpr uint32_t kStatusOk = 0;
+constexpr uint32_t kStatusParamInvalid = 1;
+constexpr uint32_t kStatusInnerError = 2;
+
+// A string tensor is one of these for each element, then the bytes, each string followed by a NUL.
+struct StringHead {
+  int64_t offset;
+  int64_t length;
+};
+
+void ReadShape(const aicpu::Tensor& tensor, Shape& shape) {
+  const auto source = tensor.GetTensorShape();
+  shape = Shape::Scalar();
+  for (int32_t axis = 0, rank = source->GetDims(); axis < rank; ++axis) {
+    shape.Append(source->GetDimSize(axis));
+  }
+}
+
+// A device allocates a dynamic output at its bound and reads the real dimensions back.
+void FitOutput(const char* name, aicpu::Tensor& tensor, const Shape& needed) {
+  Shape given;
+  ReadShape(tensor, given);
+  const Dims dims = needed.dims();
+  if (std::equal(dims.begin(), dims.end(), given.dims().begin(), given.dims().end())) return;
+  bool fits = given.rank() == needed.rank();
+  for (int axis = 0; fits && axis < needed.rank(); ++axis) fits = given.dims()[axis] >= dims[axis];
+  if (!fits) {
+    Fail(InvalidArgument("output '", name, "' needs shape ", dims, ", but the caller allocated ",
+                         given.dims()));
+  }
+  tensor.GetTensorShape()->SetDimSizes({dims.begin(), dims.end()});
+}
+
+bool IsEmpty(const Shape& shape) { return Product(shape).max() == 0; }
+
+void PackStrings(const std::vector<String>& strings, char* buffer) {
+  auto* heads = reinterpret_cast<StringHead*>(buffer);
+  auto offset = static_cast<int64_t>(strings.size() * sizeof(StringHead));
+  for (const String text : strings) {
+    const auto length = static_cast<int64_t>(text.size());
+    *heads++ = {offset, length};
+    if (length > 0) std::memcpy(buffer + offset, text.data(), length);
+    buffer[offset + length] = '\0';
+    offset += length + 1;
+  }
+}
+
+}  // namespace
+
+Launch*& Launch::Current() {
+  thread_local Launch* current = nullptr;
+  return current;
+}
+
+uint32_t Launch::Run(aicpu::CpuKernelContext& context, Status (*body)(Launch&)) noexcept {
+  Launch launch(context);
+  Launch*& current = Current();
+  current = &launch;
+  const Status status = [&] {
+    try {
+      return body(launch);
+    } catch (...) {
+      return StatusOfCurrentException();
+    }
+  }();
+  current = nullptr;
+  if (status.ok()) return kStatusOk;
+  aicpu::CustCpuKernelUtils::CustLogError(context, "%s", status.ToString().c_str());
+  return status.code() == Code::kInvalidArgument ? kStatusParamInvalid : kStatusInnerError;
+}
+
+void Launch::Describe(const char* name, TensorSpec& input) {
+  const aicpu::Tensor* tensor = context_.Input(next_input_++);
+  if (tensor == nullptr) Fail(InvalidArgument("input '", name, "' is missing"));
+  input.dtype = static_cast<DType>(tensor->GetDataType());
+  input.data = tensor->GetData();
+  ReadShape(*tensor, input.shape);
+  for (const int64_t dim : input.shape.dims()) {
+    if (dim < 0) Fail(InvalidArgument("input '", name, "' has shape ", input.shape.dims()));
+  }
+  if (input.data == nullptr && !IsEmpty(input.shape)) {
+    Fail(InvalidArgument("input '", name, "' has no data"));
+  }
+}
+
+void Launch::DescribeOptional(const char* name, TensorSpec& input) {
+  // The op info asks for placeholders, which are scalars without data.
+  const aicpu::Tensor* tensor = context_.Input(next_input_);
+  input.present =
+      tensor != nullptr && (tensor->GetData() != nullptr || tensor->GetTensorShape()->GetDims() > 0);
+  if (input.present) {
+    Describe(name, input);
+  } else {
+    ++next_input_;
+  }
+}
+
+void Launch::Describe(const char* name, int64_t count, std::vector<TensorSpec>& inputs) {
+  if (count < 0 || count > context_.GetInputsSize()) {
+    Fail(InvalidArgument("input '", name, "' should have ", count, " tensors, but the op has ",
+                         context_.GetInputsSize(), " inputs"));
+  }
+  inputs.resize(count);
+  for (TensorSpec& input : inputs) Describe(name, input);
+}
+
+const String* Launch::UnpackStrings(const TensorSpec& input) {
+  std::vector<String>& strings = unpacked_.emplace_front(Product(input.shape).value());
+  const auto* buffer = static_cast<const char*>(input.data);
+  const auto* heads = static_cast<const StringHead*>(input.data);
+  for (size_t i = 0; i < strings.size(); ++i) {
+    strings[i] = String(buffer + heads[i].offset, heads[i].length);
+  }
+  return strings.data();
+}
+
+aicpu::Tensor& Launch::NextOutput(const char* name, const TensorSpec& output) {
+  aicpu::Tensor* tensor = context_.Output(next_output_++);
+  if (tensor == nullptr) Fail(InvalidArgument("output '", name, "' is missing"));
+  const auto dtype = static_cast<DType>(tensor->GetDataType());
+  if (dtype != output.dtype) {
+    Fail(InvalidArgument("output '", name, "' is ", DTypeName(dtype), ", but must be ",
+                         DTypeName(output.dtype)));
+  }
+  return *tensor;
+}
+
+void* Launch::FixedOutput(const char* name, const TensorSpec& output) {
+  aicpu::Tensor& tensor = NextOutput(name, output);
+  FitOutput(name, tensor, output.shape);
+  if (tensor.GetData() == nullptr && !IsEmpty(output.shape)) {
+    return Provide(name, next_output_ - 1, tensor.CalcDataSizeByShape());
+  }
+  return tensor.GetData();
+}
+
+PendingOutput& Launch::Defer(const char* name, TensorSpec& output, BoundedAxes axes,
+                             size_t element_size) {
+  NextOutput(name, output);
+  uint32_t bits = 0;
+  for (const int axis : axes) bits |= 1U << (axis < 0 ? axis + output.shape.rank() : axis);
+  return pending_.emplace_front(
+      PendingOutput{name, next_output_ - 1, bits, element_size, &output, false, {}});
+}
+
+void* Launch::Provide(const char* name, uint32_t index, uint64_t bytes) {
+  if (opwright_host_allocate_output == nullptr) {
+    Fail(InvalidArgument("output '", name, "' has no memory"));
+  }
+  void* data = opwright_host_allocate_output(&context_, index, bytes);
+  if (data == nullptr) {
+    Fail(ResourceExhausted("cannot allocate ", bytes, " bytes for output '", name, "'"));
+  }
+  return data;
+}
+
+View<char> AllocatePending(PendingOutput& output, Dims counts) {
+  Launch* const launch = Launch::Current();
+  if (launch == nullptr || output.allocated ||
+      counts.size() != __builtin_popcount(output.bounded_axes)) {
+    Fail(Internal("output '", output.name, "' must be allocated once, outside ParallelFor, with ",
+                  __builtin_popcount(output.bounded_axes), " count(s)"));
+  }
+  Shape& shape = output.spec->shape;
+  const int64_t* count = counts.begin();
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if ((output.bounded_axes >> axis & 1) == 0) continue;
+    if (*count < 0 || *count > shape[axis].max()) {
+      Fail(Internal("output '", output.name, "' was given the count ", *count,
+                    ", which passes its bound of ", shape[axis].max()));
+    }
+    shape.Set(axis, *count++);
+  }
+  aicpu::Tensor& tensor = *launch->context_.Output(output.index);
+  FitOutput(output.name, tensor, shape);
+  output.allocated = true;
+
+  const Size elements = Product(shape);
+  const Size bytes = elements * static_cast<int64_t>(output.element_size);
+  if (bytes.undefined()) Fail(ResourceExhausted("output '", output.name, "' is too large"));
+  void* data = tensor.GetData();
+  if (output.element_size == 0) {
+    output.strings.resize(elements.value());
+    data = output.strings.data();
+  } else if (data == nullptr && bytes.value() > 0) {
+    data = launch->Provide(output.name, output.index, bytes.value());
+  }
+  return {static_cast<char*>(data), shape.dims()};
+}
+
+String KeepString(std::string text) {
+  Launch* const launch = Launch::Current();
+  if (launch == nullptr) Fail(Internal("KeepString was called inside ParallelFor"));
+  return launch->kept_.emplace_front(std::move(text));
+}
+
+Status Launch::FinishOutputs() {
+  for (const PendingOutput& output : pending_) {
+    if (!output.allocated) return Internal("the kernel never allocated output '", output.name, "'");
+    if (output.element_size != 0) continue;
+    if (opwright_host_allocate_output == nullptr) {
+      return Unimplemented("output '", output.name, "' holds strings, which need the simulator");
+    }
+    uint64_t bytes = 0;
+    for (const String text : output.strings) bytes += sizeof(StringHead) + text.size() + 1;
+    PackStrings(output.strings, static_cast<char*>(Provide(output.name, output.index, bytes)));
+  }
+  return Ok();
+}
+
+Status Launch::SameCount(const char* size, const TensorSpec& a, int axis_a, const TensorSpec& b,
+                         int axis_b) {
+  const int64_t first = a.shape.dims()[axis_a < 0 ? axis_a + a.shape.rank() : axis_a];
+  const int64_t second = b.shape.dims()[axis_b < 0 ? axis_b + b.shape.rank() : axis_b];
+  if (first == second) return Ok();
+  return Internal("the kernel chose both ", first, " and ", second, " for '", size, "'");
+}
+
+Status Launch::SameCount(const char* size, const std::vector<TensorSpec>& a, int axis_a,
+                         const std::vector<TensorSpec>& b, int axis_b) {
+  for (size_t i = 0; i < a.size(); ++i) {
+    OPWRIGHT_RETURN_IF_ERROR(SameCount(size, a[i], axis_a, b[i], axis_b));
+  }
+  return Ok();
+}
+
+}  // namespace opwright

@@ -1,0 +1,122 @@
+// The bridge from the vendor's untyped context to a kernel's typed views.
+#pragma once
+
+#include <cstdint>
+#include <forward_list>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "cpu_kernel.h"
+#include "opwright/adapter/context_attributes.h"
+#include "opwright/base/status.h"
+#include "opwright/kernel/tensor.h"
+#include "opwright/shape/attributes.h"
+#include "opwright/shape/shape.h"
+
+namespace opwright {
+
+// The dimensions that the kernel chooses. A negative axis counts from the end.
+using BoundedAxes = std::initializer_list<int>;
+
+struct PendingOutput {
+  const char* name;
+  uint32_t index;
+  uint32_t bounded_axes;  // One bit for each.
+  // Zero for strings, which are gathered in `strings` and laid out when the launch ends.
+  size_t element_size;
+  TensorSpec* spec;  // The bounds at first, then the chosen shape.
+  bool allocated;
+  std::vector<String> strings;
+};
+
+// One call of Compute. Generated adapters take its inputs and outputs in declared order.
+class Launch {
+ public:
+  // Runs `body`, logs a failure, and returns the vendor's status code. No exception leaves it.
+  static uint32_t Run(aicpu::CpuKernelContext& context, Status (*body)(Launch&)) noexcept;
+  // The launch on this thread. Null inside ParallelFor.
+  static Launch*& Current();
+
+  aicpu::CpuKernelContext& context() const { return context_; }
+  ContextAttributes attributes() const { return ContextAttributes(context_); }
+
+  void Describe(const char* name, TensorSpec& input);
+  void DescribeOptional(const char* name, TensorSpec& input);
+  void Describe(const char* name, int64_t count, std::vector<TensorSpec>& inputs);
+
+  template <class T>
+  In<T> Input(const TensorSpec& input) {
+    if constexpr (std::is_same_v<T, String>) {
+      return {UnpackStrings(input), input.shape.dims()};
+    } else {
+      return {static_cast<const T*>(input.data), input.shape.dims()};
+    }
+  }
+
+  template <class T>
+  std::optional<In<T>> OptionalInput(const TensorSpec& input) {
+    if (!input.present) return std::nullopt;
+    return Input<T>(input);
+  }
+
+  template <class T>
+  std::vector<In<T>> Input(const std::vector<TensorSpec>& inputs) {
+    std::vector<In<T>> views;
+    views.reserve(inputs.size());
+    for (const TensorSpec& input : inputs) views.push_back(Input<T>(input));
+    return views;
+  }
+
+  template <class T>
+  Out<T> Output(const char* name, TensorSpec& output) {
+    if constexpr (std::is_same_v<T, String>) {
+      return Output<T>(name, output, BoundedAxes{}).Allocate();
+    } else {
+      return {static_cast<T*>(FixedOutput(name, output)), output.shape.dims()};
+    }
+  }
+
+  template <class T>
+  Bounded<T> Output(const char* name, TensorSpec& output, BoundedAxes axes) {
+    return Bounded<T>(Defer(name, output, axes, std::is_same_v<T, String> ? 0 : sizeof(T)));
+  }
+
+  template <class T, class... Axes>
+  auto Output(const char* name, std::vector<TensorSpec>& outputs, Axes... axes) {
+    std::vector<decltype(Output<T>(name, outputs[0], axes...))> views;
+    views.reserve(outputs.size());
+    for (TensorSpec& output : outputs) views.push_back(Output<T>(name, output, axes...));
+    return views;
+  }
+
+  // Call it after the kernel, while the outputs' specs are still alive.
+  Status FinishOutputs();
+  // Two outputs that share a bounded size must have been given the same count.
+  static Status SameCount(const char* size, const TensorSpec& a, int axis_a, const TensorSpec& b,
+                   int axis_b);
+  static Status SameCount(const char* size, const std::vector<TensorSpec>& a, int axis_a,
+                   const std::vector<TensorSpec>& b, int axis_b);
+
+ private:
+  friend View<char> AllocatePending(PendingOutput& output, Dims counts);
+  friend String KeepString(std::string text);
+
+  explicit Launch(aicpu::CpuKernelContext& context) : context_(context) {}
+
+  aicpu::Tensor& NextOutput(const char* name, const TensorSpec& output);
+  void* FixedOutput(const char* name, const TensorSpec& output);
+  PendingOutput& Defer(const char* name, TensorSpec& output, BoundedAxes axes, size_t element_size);
+  void* Provide(const char* name, uint32_t index, uint64_t bytes);
+  const String* UnpackStrings(const TensorSpec& input);
+
+  aicpu::CpuKernelContext& context_;
+  uint32_t next_input_ = 0;
+  uint32_t next_output_ = 0;
+  std::forward_list<PendingOutput> pending_;
+  std::forward_list<std::vector<String>> unpacked_;
+  std::forward_list<std::string> kept_;
+};
+
+}  // namespace opwright

@@ -1,0 +1,91 @@
+#include "opwright/adapter/state_store.h"
+
+#include <map>
+#include <string>
+
+#include "opwright/base/host.h"
+#include "opwright/kernel/table_cache.h"
+
+namespace opwright {
+namespace {
+
+// Context attributes that only a host sets: the address of an owner's slot, and state to restore.
+constexpr const char* kOwnerAttribute = "_opwright_owner";
+constexpr const char* kSavedAttribute = "_opwright_saved";
+
+struct SharedSlots {
+  std::mutex mutex;
+  std::map<Digest, std::shared_ptr<StateSlot>> by_key;
+};
+
+// Never destroyed: other threads may still launch while the process exits.
+SharedSlots& TheSharedSlots() {
+  static auto* const slots = new SharedSlots;
+  return *slots;
+}
+
+}  // namespace
+
+StateLease::StateLease(const Launch& launch) {
+  int64_t address = 0;
+  if (opwright_host_allocate_output == nullptr ||
+      !launch.attributes().Get(kOwnerAttribute, address)) {
+    return;
+  }
+  owned_ = reinterpret_cast<StateSlot*>(address);  // NOLINT(performance-no-int-to-ptr)
+  lock_ = std::unique_lock<std::mutex>(owned_->mutex);
+}
+
+StateLease::~StateLease() {
+  if (shared_ != nullptr && shared_->state != nullptr) shared_->state->ReleaseTables();
+}
+
+void StateLease::Share(const Digest& key) {
+  {
+    SharedSlots& slots = TheSharedSlots();
+    const std::lock_guard<std::mutex> lock(slots.mutex);
+    std::shared_ptr<StateSlot>& slot = slots.by_key[key];
+    if (slot == nullptr) slot = std::make_shared<StateSlot>();
+    shared_ = slot;
+  }
+  lock_ = std::unique_lock<std::mutex>(shared_->mutex);
+}
+
+void StateLease::Adopt(const Launch& launch, std::unique_ptr<KernelState> state) {
+  std::string saved;
+  if (launch.attributes().Get(kSavedAttribute, saved)) {
+    StateReader reader(saved);
+    state->Restore(reader);
+    StateReader::Expect(reader.at_end(), "it is longer than this op's state");
+  } else {
+    state->Start();
+  }
+  owned_->state = std::move(state);
+}
+
+}  // namespace opwright
+
+// How a host manages state. It looks these up by name in a project's library.
+extern "C" {
+
+[[gnu::visibility("default")]] void* opwright_state_new() { return new opwright::StateSlot; }
+
+[[gnu::visibility("default")]] void opwright_state_delete(void* slot) {
+  delete static_cast<opwright::StateSlot*>(slot);
+}
+
+[[gnu::visibility("default")]] void opwright_state_save(void* owner, std::string* bytes) {
+  auto& slot = *static_cast<opwright::StateSlot*>(owner);
+  const std::lock_guard<std::mutex> lock(slot.mutex);
+  opwright::StateWriter writer;
+  slot.state->Save(writer);
+  *bytes = writer.bytes();
+}
+
+[[gnu::visibility("default")]] void opwright_state_reset() {
+  opwright::SharedSlots& slots = opwright::TheSharedSlots();
+  const std::lock_guard<std::mutex> lock(slots.mutex);
+  slots.by_key.clear();
+  opwright::internal::ForgetTables();
+}
+}

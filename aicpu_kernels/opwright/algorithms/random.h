@@ -1,0 +1,62 @@
+// TensorFlow's random stream: Philox4x32-10, addressed by position.
+#pragma once
+
+#include <cstdint>
+
+#include "opwright/base/simd.h"
+#include "opwright/kernel/state.h"
+
+namespace opwright {
+
+constexpr int kWordsPerBlock = 4;
+
+// A key and a starting block. Any part of the stream can be read at any time, from any thread.
+class Philox {
+ public:
+  Philox() = default;
+  Philox(uint64_t key, __uint128_t first_block) : key_(key), first_block_(first_block) {}
+
+  // Writes `count` words, starting `first_word` words into the stream.
+  void Read(uint64_t first_word, uint32_t* words, int64_t count) const;
+  // The same stream, from `blocks` further on.
+  Philox Skip(__uint128_t blocks) const { return {key_, first_block_ + blocks}; }
+
+  uint64_t key() const { return key_; }
+  __uint128_t first_block() const { return first_block_; }
+
+ private:
+  uint64_t key_ = 0;
+  __uint128_t first_block_ = 0;
+};
+
+// The stream of a stateful op. With both seeds zero it is unpredictable, and starts afresh in a
+// forked child and when restored, so that workers never share draws.
+class RandomStream {
+ public:
+  RandomStream(int64_t seed, int64_t seed2);
+
+  const Philox& Current();
+  void Advance(__uint128_t blocks) { philox_ = philox_.Skip(blocks); }
+
+  void Save(StateWriter& writer) const;
+  void Restore(StateReader& reader);
+
+ private:
+  void Reseed();
+
+  Philox philox_;
+  bool seeded_;
+  unsigned forks_seen_ = 0;
+};
+
+// Uniform in [0, 1), from the low 23 bits.
+inline float UnitFloat(uint32_t word) {
+  return BitCast<float>((word & 0x7FFFFF) | 0x3F800000) - 1.0F;
+}
+
+// Uniform in [0, 1), from 52 bits. The first word is the high part.
+inline double UnitDouble(uint32_t first, uint32_t second) {
+  return BitCast<double>(uint64_t{first & 0xFFFFF} << 32 | second | 0x3FF0000000000000) - 1.0;
+}
+
+}  // namespace opwright

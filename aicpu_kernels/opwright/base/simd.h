@@ -1,0 +1,64 @@
+// One loop, compiled for several instruction sets and chosen at run time.
+#pragma once
+
+#include <cstring>
+
+namespace opwright {
+
+// kBaseline is SSE2 on x86-64 and NEON on aarch64.
+enum class Isa { kBaseline, kAvx2, kAvx512 };
+
+// The widest set that this processor has, capped by the environment variable OPWRIGHT_ISA.
+Isa ActiveIsa();
+
+namespace internal {
+
+// Wrappers with explicit targets, because GCC 7.3 rejects AVX-512 subsets in target_clones.
+#if defined(__x86_64__)
+template <class Body>
+[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,bmi,bmi2,popcnt"), gnu::flatten]] auto
+RunAvx512(Body body) {
+  return body();
+}
+
+template <class Body>
+[[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] auto RunAvx2(Body body) {
+  return body();
+}
+#endif
+
+template <class Body>
+[[gnu::noinline, gnu::flatten]] auto RunBaseline(Body body) {
+  return body();
+}
+
+}  // namespace internal
+
+// Runs body(), with all that it calls inlined, built for the active instruction set.
+// Capture by value: a variable captured by reference may alias the output and stop vectorisation.
+template <class Body>
+auto Vectorized(Body body) {
+#if defined(__x86_64__)
+  const Isa isa = ActiveIsa();
+  if (isa == Isa::kAvx512) return internal::RunAvx512(body);
+  if (isa == Isa::kAvx2) return internal::RunAvx2(body);
+#endif
+  return internal::RunBaseline(body);
+}
+
+template <class To, class From>
+To BitCast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(static_cast<void*>(&to), &from, sizeof to);
+  return to;
+}
+
+}  // namespace opwright
+
+// Put before a short loop of fixed length, which GCC would unroll before it could vectorise it.
+#if __GNUC__ >= 8 && !defined(__clang__)
+#define OPWRIGHT_KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define OPWRIGHT_KEEP_LOOP
+#endif

@@ -1,0 +1,58 @@
+// Fills a generated Attrs struct, from GE's operator or from a kernel's context alike.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+
+#include "opwright/base/status.h"
+
+namespace opwright {
+
+// The position of `text` among `choices`, in any ASCII letter case. Fails if it is not there.
+int ParseChoice(const char* attribute, const std::string& text,
+                std::initializer_list<const char*> choices);
+
+[[noreturn]] void FailForMissing(const char* attribute);
+
+// `Source` has bool Get(const char* name, T& value) for each attribute type T.
+template <class Source>
+class AttributeReader {
+ public:
+  explicit AttributeReader(const Source& source) : source_(source) {}
+
+  template <class T>
+  void Required(const char* name, T& value) {
+    if (!source_.Get(name, value)) FailForMissing(name);
+  }
+
+  template <class T>
+  void Optional(const char* name, T& value) {
+    source_.Get(name, value);
+  }
+
+  template <class Enum>
+  void Required(const char* name, Enum& value, std::initializer_list<const char*> choices) {
+    std::string text;
+    Required(name, text);
+    value = static_cast<Enum>(ParseChoice(name, text, choices));
+  }
+
+  template <class Enum>
+  void Optional(const char* name, Enum& value, std::initializer_list<const char*> choices) {
+    std::string text;
+    if (source_.Get(name, text)) value = static_cast<Enum>(ParseChoice(name, text, choices));
+  }
+
+ private:
+  const Source& source_;
+};
+
+template <class Attrs, class Source>
+Attrs ReadAttrs(const Source& source) {
+  Attrs attrs;
+  AttributeReader<Source> reader(source);
+  Attrs::Visit(attrs, reader);
+  return attrs;
+}
+
+}  // namespace opwright

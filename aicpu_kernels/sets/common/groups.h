@@ -1,0 +1,86 @@
+// Which values of a dense or sparse operand belong to which group.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "opwright/kernel.h"
+#include "opwright/kernel/buffer.h"
+
+namespace opwright::sets {
+
+// Groups are numbered in row-major order, and the values of each are consecutive.
+class Groups {
+ public:
+  static constexpr int64_t kNone = INT64_MAX;
+
+  // Walks the groups that have values, in order.
+  class Cursor {
+   public:
+    Cursor(const Groups& groups, int64_t first_group, int64_t end_group)
+        : keys_(groups.keys_), stride_(groups.stride_), width_(groups.width_),
+          position_(groups.Start(first_group)), end_(groups.Start(end_group)) {
+      Arrive(first_group);
+    }
+
+    // kNone at the end.
+    int64_t group() const { return group_; }
+    int64_t position() const { return position_; }
+
+    // Passes `group` if it is the current one. Returns how many values that was.
+    int64_t Take(int64_t group) {
+      if (group != group_) return 0;
+      const int64_t begin = position_;
+      if (keys_ == nullptr) {
+        position_ += width_;
+      } else {
+        constexpr int64_t kLeap = 64;
+        while (position_ + kLeap < end_ && keys_[(position_ + kLeap) * stride_] == group) position_ += kLeap;
+        while (++position_ < end_ && keys_[position_ * stride_] == group) {
+        }
+      }
+      Arrive(group + 1);
+      return position_ - begin;
+    }
+
+   private:
+    void Arrive(int64_t dense_group) {
+      group_ = keys_ == nullptr || position_ == end_ ? dense_group : keys_[position_ * stride_];
+      if (position_ == end_) group_ = kNone;
+    }
+
+    const int64_t* keys_;
+    int64_t stride_;
+    int64_t width_;
+    int64_t position_;
+    int64_t end_;
+    int64_t group_ = kNone;
+  };
+
+  static Groups Dense(int64_t size, int64_t width);
+  // Ends the launch with an error for a coordinate out of range and, if `validate`, for indices
+  // that do not strictly increase. Otherwise any order is accepted.
+  static Groups Sparse(const char* name, In<int64_t> indices, Dims shape, bool validate);
+
+  int64_t size() const { return size_; }
+  // The position of the first value in this group or a later one.
+  int64_t Start(int64_t group) const;
+  // Null, or for each position the value's place in the input, whose groups were out of order.
+  const int64_t* order() const { return order_.data(); }
+
+ private:
+  void SortByGroup();
+
+  int64_t size_ = 0;
+  int64_t width_ = 0;
+  // For a sparse operand, value i is in group keys_[i * stride_].
+  const int64_t* keys_ = nullptr;
+  int64_t stride_ = 1;
+  Buffer<int64_t> computed_keys_;
+  Buffer<int64_t> order_;
+};
+
+// Ends the launch with an error if the number overflows int64.
+int64_t CountGroups(Dims leading);
+
+}  // namespace opwright::sets

@@ -1,0 +1,72 @@
+// The two steps from which rows of integers and of strings are both sorted.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include "opwright/base/simd.h"
+#include "opwright/kernel/buffer.h"
+
+namespace opwright::sets {
+
+// Up to this many keys are sorted by comparing all pairs, which has no branch to mispredict.
+constexpr int kShortRow = 64;
+
+// For each of the first `count` keys, how many are smaller. Equal keys get equal ranks. `keys` and
+// `ranks` have kPadded elements, all initialised.
+template <int kPadded, class Key>
+inline void Rank(const Key* __restrict keys, int count, Key* __restrict ranks) {
+  OPWRIGHT_KEEP_LOOP
+  for (int i = 0; i < kPadded; ++i) {
+    Key smaller = 0;
+    int j = 0;
+    do {
+      smaller += keys[j] < keys[i] ? 1 : 0;
+    } while (++j < count);
+    ranks[i] = smaller;
+  }
+}
+
+// Calls run(std::integral_constant) with a padded length that holds `count` keys.
+template <class Run>
+inline auto WithPadding(int64_t count, Run run) {
+  if (count <= 16) return run(std::integral_constant<int, 16>());
+  if (count <= 32) return run(std::integral_constant<int, 32>());
+  if (count <= 48) return run(std::integral_constant<int, 48>());
+  return run(std::integral_constant<int, kShortRow>());
+}
+
+// Cuts a range of keys into equal buckets, enough that evenly spread keys leave each a short row.
+class Buckets {
+ public:
+  Buckets(uint64_t lowest, uint64_t span, int64_t keys) : lowest_(lowest) {
+    constexpr int kMaxBits = 13;
+    const int bits = std::clamp(64 - __builtin_clzll((keys / 16) | 1), 4, kMaxBits);
+    shift_ = std::max(64 - __builtin_clzll(span | 1) - bits, 0);
+    count_ = static_cast<int64_t>(span >> shift_) + 1;
+  }
+
+  int64_t count() const { return count_; }
+
+  // Copies the items to `out` bucket by bucket. Returns where each bucket starts, and the end.
+  template <class Item, class KeyOf>
+  Buffer<int64_t> Distribute(const Item* items, int64_t size, Item* out, KeyOf key_of) const {
+    Buffer<int64_t> starts(count_ + 1, 0);
+    int64_t* const cursor = starts.data();
+    const auto bucket = [=, lowest = lowest_, shift = shift_](const Item& item) {
+      return (static_cast<uint64_t>(key_of(item)) - lowest) >> shift;
+    };
+    for (int64_t i = 0; i < size; ++i) ++cursor[bucket(items[i])];
+    for (int64_t k = 0; k < count_; ++k) cursor[k + 1] += cursor[k];
+    for (int64_t i = size; i-- > 0;) out[--cursor[bucket(items[i])]] = items[i];
+    return starts;
+  }
+
+ private:
+  uint64_t lowest_;
+  int shift_;
+  int64_t count_;
+};
+
+}  // namespace opwright::sets

@@ -1,0 +1,170 @@
+// Strings are sorted by integer keys that hold seven bytes at a time. Only strings whose keys tie
+// are looked at again, for their next bytes.
+#include "sets/common/string_rows.h"
+
+#include <cstring>
+#include <vector>
+
+#include "sets/common/sorting.h"
+
+namespace opwright::sets {
+namespace {
+
+constexpr size_t kBytesPerKey = 7;
+// A key's low byte is the number of bytes left, or this if there are more than it holds.
+constexpr uint64_t kGoesOn = kBytesPerKey + 1;
+
+struct Item {
+  int64_t key;
+  int64_t position;  // In row a, or beyond it in row b.
+};
+
+int64_t KeyOf(String text, size_t depth) {
+  const char* bytes = text.data() + depth;
+  const size_t left = text.size() - depth;
+  uint64_t word = 0;
+  if (left >= sizeof word) {
+    std::memcpy(&word, bytes, sizeof word);
+  } else if (left >= 4) {
+    // Two overlapping loads, since a copy of variable length would be a call.
+    uint32_t head = 0;
+    uint32_t tail = 0;
+    std::memcpy(&head, bytes, 4);
+    std::memcpy(&tail, bytes + left - 4, 4);
+    word = head | uint64_t{tail} << (8 * (left - 4));
+  } else if (left > 0) {
+    const auto byte = [&](size_t i) { return uint64_t{static_cast<uint8_t>(bytes[i])} << (8 * i); };
+    word = byte(0) | byte(left / 2) | byte(left - 1);
+  }
+  const uint64_t key = (__builtin_bswap64(word) & ~uint64_t{0xFF}) | std::min<uint64_t>(left, kGoesOn);
+  return static_cast<int64_t>(key ^ uint64_t{1} << 63);
+}
+
+void SortShort(Item* items, int count) {
+  Vectorized([=] {
+    WithPadding(count, [=](auto padded) {
+      alignas(64) int64_t keys[padded()] = {};
+      alignas(64) int64_t ranks[padded()];
+      int64_t positions[padded()];
+      uint8_t ties[padded()] = {};
+      for (int i = 0; i < count; ++i) {
+        keys[i] = items[i].key;
+        positions[i] = items[i].position;
+      }
+      Rank<padded()>(keys, count, ranks);
+      for (int i = 0; i < count; ++i) items[ranks[i] + ties[ranks[i]]++] = {keys[i], positions[i]};
+    });
+  });
+}
+
+void SortByKey(Item* items, int64_t count) {
+  if (count < 2) return;
+  if (count <= kShortRow) return SortShort(items, static_cast<int>(count));
+  int64_t lowest = items[0].key;
+  int64_t highest = lowest;
+  for (int64_t i = 1; i < count; ++i) {
+    lowest = std::min(lowest, items[i].key);
+    highest = std::max(highest, items[i].key);
+  }
+  if (lowest == highest) return;
+  const Buckets buckets(lowest, static_cast<uint64_t>(highest) - lowest, count);
+  Buffer<int64_t> starts;
+  {
+    const Buffer<Item> unsorted(count);
+    std::copy_n(items, count, unsorted.data());
+    starts = buckets.Distribute(unsorted.data(), count, items, [](Item item) { return item.key; });
+  }
+  for (int64_t k = 0; k < buckets.count(); ++k) {
+    SortByKey(items + starts[k], starts[k + 1] - starts[k]);
+  }
+}
+
+class Combiner {
+ public:
+  Combiner(Operation operation, Row<String> a, Row<String> b, Item* items)
+      : operation_(operation), a_(a), b_(b), items_(items) {}
+
+  // A stack in place of recursion, since strings may share a prefix of any length.
+  String* Run(String* out) {
+    Range range = Sorted(0, a_.size + b_.size, 0);
+    std::vector<Range> outer;
+    while (range.begin < range.end || !outer.empty()) {
+      if (range.begin == range.end) {
+        range = outer.back();
+        outer.pop_back();
+        continue;
+      }
+      const int64_t first = range.begin;
+      const int64_t key = items_[first].key;
+      uint64_t sides = 0;
+      do {
+        sides |= items_[range.begin].position < a_.size ? 1 : 2;
+      } while (++range.begin < range.end && items_[range.begin].key == key);
+
+      if ((key & 0xFF) == kGoesOn && range.begin - first > 1) {
+        const size_t depth = CommonPrefix(first, range.begin, range.depth + kBytesPerKey);
+        if (depth != kAllEqual) {
+          if (range.begin < range.end) outer.push_back(range);
+          range = Sorted(first, range.begin, depth);
+          continue;
+        }
+      }
+      *out = At(first);
+      out += operation_.Keep(sides & 1, sides >> 1);
+    }
+    return out;
+  }
+
+ private:
+  static constexpr size_t kAllEqual = String::npos;
+
+  // Items sorted by the key that starts at byte `depth`.
+  struct Range {
+    int64_t begin;
+    int64_t end;
+    size_t depth;
+  };
+
+  String At(int64_t item) const {
+    const int64_t position = items_[item].position;
+    return *(position < a_.size ? a_.values + position : b_.values + (position - a_.size));
+  }
+
+  Range Sorted(int64_t begin, int64_t end, size_t depth) const {
+    for (int64_t i = begin; i < end; ++i) items_[i].key = KeyOf(At(i), depth);
+    SortByKey(items_ + begin, end - begin);
+    return {begin, end, depth};
+  }
+
+  // How many bytes the items share, given that they share `known`.
+  size_t CommonPrefix(int64_t begin, int64_t end, size_t known) const {
+    const String first = At(begin).substr(known);
+    size_t shared = kAllEqual;
+    for (int64_t i = begin + 1; i < end && shared != 0; ++i) {
+      const String ours = first.substr(0, shared);
+      const String theirs = At(i).substr(known, shared);
+      if (ours == theirs) continue;
+      shared = std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end()).first - ours.begin();
+    }
+    return shared == kAllEqual ? kAllEqual : known + shared;
+  }
+
+  Operation operation_;
+  Row<String> a_;
+  Row<String> b_;
+  Item* items_;
+};
+
+}  // namespace
+
+String* Combine(Operation operation, Row<String> a, Row<String> b, String* out) {
+  if (!operation.MayKeepAny(a.size, b.size)) return out;
+  const int64_t count = a.size + b.size;
+  Item few[kShortRow];
+  Buffer<Item> many;
+  Item* const items = count <= kShortRow ? few : many.Reserve(count);
+  for (int64_t i = 0; i < count; ++i) items[i].position = i;
+  return Combiner(operation, a, b, items).Run(out);
+}
+
+}  // namespace opwright::sets

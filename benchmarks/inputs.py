@@ -1,0 +1,86 @@
+"""Inputs for the samplers and the set ops."""
+
+from typing import Any
+
+import numpy as np
+
+import opwright as ow
+
+from .comparison import Case
+
+RANGE_SAMPLERS = tuple(
+    f"{kind}CandidateSampler"
+    for kind in ("Uniform", "LogUniform", "LearnedUnigram", "ThreadUnsafeUnigram", "FixedUnigram")
+)
+SET_OPS = tuple(
+    f"{kind}SetOperation" for kind in ("DenseToDense", "DenseToSparse", "SparseToSparse")
+)
+OPERATIONS = ("a-b", "b-a", "intersection", "union")
+
+
+def zipf_ids(rng: np.random.Generator, shape: tuple[int, ...], classes: int) -> Any:
+    return (np.exp(rng.random(shape) * np.log1p(classes)).astype(np.int64) - 1) % classes
+
+
+def zipf_weights(classes: int) -> Any:
+    return (1e8 / np.arange(1, classes + 1)).astype(np.float32)
+
+
+def sampler_case(
+    rng: np.random.Generator,
+    op: str,
+    size: tuple[int, int, int],
+    unique: bool,
+    num_true: int = 1,
+    flat: bool = False,
+) -> Case:
+    """`size` is the batch, num_sampled and the range."""
+    batch, sampled, classes = size
+    seeds = rng.integers(1, 2**31, 2).tolist()
+    attrs: dict[str, Any] = {"num_true": num_true, "num_sampled": sampled, "unique": unique}
+    attrs |= {"seed": seeds[0], "seed2": seeds[1]}
+    if op == "AllCandidateSampler":
+        classes = sampled
+    else:
+        attrs["range_max"] = classes
+    if op == "FixedUnigramCandidateSampler":
+        attrs["unigrams"] = np.ones(classes, np.float32) if flat else zipf_weights(classes)
+        attrs["distortion"] = 0.75
+    shape = (batch, num_true)
+    labels = rng.integers(0, classes, shape) if flat else zipf_ids(rng, shape, classes)
+    notes = ["unique"] * unique + [f"num_true {num_true}"] * (num_true > 1) + ["flat"] * flat
+    return Case(op, ", ".join([f"{batch} / {sampled} / {classes}", *notes]), {"true_classes": labels}, attrs)
+
+
+def hits_case(rng: np.random.Generator, size: tuple[int, int, int], hits: str) -> Case:
+    """The sample is a unique log-uniform one. Labels drawn alike give many hits; uniform ones, few."""
+    batch, sampled, classes = size
+    seed = int(rng.integers(1, 2**31))
+    sample = ow.ops.LogUniformCandidateSampler(1, sampled, True, classes, seed)([[0]])[0]
+    labels = zipf_ids(rng, (batch, 1), classes) if hits == "many" else rng.integers(0, classes, (batch, 1))
+    inputs = {"true_classes": labels + classes * (hits == "no"), "sampled_candidates": sample}
+    return Case("ComputeAccidentalHits", f"{batch} / {sampled} / {classes}, {hits} hits", inputs, {"num_true": 1})
+
+
+def id_pair(rng: np.random.Generator, rows: int, width: int, low: int = 0, high: int = 10**6) -> Any:
+    """Two matrices of ids that share about half of each row."""
+    a, other = rng.integers(low, high, (2, rows, width), endpoint=True)
+    return a, rng.permuted(np.where(rng.random(a.shape) < 0.5, a, other), axis=1)
+
+
+def sparse(prefix: str, dense: Any, present: Any = None) -> dict[str, Any]:
+    present = np.ones(dense.shape, bool) if present is None else present
+    return {
+        f"{prefix}_indices": np.ascontiguousarray(np.argwhere(present)),
+        f"{prefix}_values": dense[present],
+        f"{prefix}_shape": np.array(dense.shape),
+    }
+
+
+def set_case(op: str, label: str, a: Any, b: Any, operation: str = "", present: Any = None) -> Case:
+    """`present` masks the values of the sparse operands."""
+    if op == "SetSize":
+        return Case(op, label, sparse("set", a, present))
+    first = {"set1": a} if op.startswith("Dense") else sparse("set1", a, present)
+    second = {"set2": b} if "ToDense" in op else sparse("set2", b, present)
+    return Case(op, f"{label}, {operation}", first | second, {"set_operation": operation})

@@ -1,0 +1,151 @@
+"""One op's declaration."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from ..diagnostics import Location, Problems, SourceError, problem, suggest
+from ..dtypes import DTYPES, INTEGERS, NAMED_SETS, expand
+from ..model import BUILTIN_MARKS, Expr, Op, Port, Requirement, Subgraph
+from ..names import camel_case, python_name, snake_case
+from .attributes import read_attr
+from .expressions import Scope, Source
+from .ports import PortDraft, read_port, read_variable
+from .rules import check_op
+from .yaml_tree import Node, identifier
+
+SECTIONS = ("types", "inputs", "attrs", "graphs", "bounded", "outputs", "require")
+KEYS = ("doc", "stateful", "kernel", "builtin", "snake_name", "shape_function", *SECTIONS)
+GRAPH_TYPES = ("graph", "list[graph]")
+MAX_SECTION_ENTRIES = 250
+
+T = TypeVar("T")
+
+
+class _OpReader:
+    def __init__(self, name: str, node: Node, problems: Problems) -> None:
+        self.name, self.problems = name, problems
+        self.fields = node.fields(f"op '{name}'", KEYS, problems)
+        self.places: dict[tuple[str, str], Location] = {("", ""): node.key}
+        self.broken: set[str] = set()
+        self.complete = True
+
+    def attempt(self, read: Callable[[], T]) -> T | None:
+        try:
+            return read()
+        except SourceError as error:
+            self.problems.found.extend(error.problems)
+            self.complete = False
+            return None
+
+    def field(self, key: str, read: Callable[[Node, str], T], default: T) -> T:
+        node = self.fields.get(key)
+        value = self.attempt(lambda: read(node, f"`{key}`")) if node else None
+        return default if value is None else value
+
+    def section(self, key: str, read: Callable[[str, Node], T]) -> dict[str, T]:
+        """Reads each entry, and goes on past the ones that have problems."""
+        found: dict[str, T] = {}
+        entries = self.field(key, Node.entries, {})
+        if len(entries) > MAX_SECTION_ENTRIES:
+            message = f"`{key}` has more than {MAX_SECTION_ENTRIES} entries, which is the limit"
+            raise problem(self.fields[key].key, message)
+        for name, node in entries.items():
+            self.places[key, name] = node.key
+            try:
+                found[name] = read(identifier(name, node.key, f"a name in `{key}`"), node)
+            except SourceError as error:
+                self.problems.found.extend(error.problems)
+                self.complete = False
+                self.broken.add(name)
+        return found
+
+    def finish(self, drafts: dict[str, PortDraft], is_input: bool) -> tuple[Port, ...]:
+        ports = (self.attempt(partial(draft.finish, is_input)) for draft in drafts.values())
+        return tuple(port for port in ports if port)
+
+    def read(self, source: str) -> Op | None:
+        problems = self.problems
+        declared_types = self.fields["types"].value if "types" in self.fields else ()
+        type_names = list(declared_types) if isinstance(declared_types, dict) else []
+        types = self.section("types", lambda n, node: read_variable(n, node, type_names, problems))
+        attrs = self.section("attrs", lambda n, node: read_attr(n, node, problems))
+        dtypes = {name: variable.dtypes for name, variable in types.items()}
+        dtypes |= {a.name: tuple(map(str, a.allowed)) for a in attrs.values() if a.kind == "type"}
+        scope = Scope(attrs)
+        scope.broken = self.broken
+
+        def read_input(name: str, node: Node) -> PortDraft:
+            try:
+                draft = read_port(name, node, dtypes, scope, problems)
+            except SourceError:
+                # The names in its pattern are not unknown, just unread.
+                declared = node.value.get("type", node) if isinstance(node.value, dict) else node
+                words = re.findall(r"\w+", declared.value if isinstance(declared.value, str) else "")
+                self.broken.update(set(words) - {*scope.names, *dtypes, *DTYPES, *NAMED_SETS})
+                raise
+            if draft.pattern:
+                draft.pattern.bind_names()
+            port = draft.port
+            allowed = set(expand(dtypes[port.variable] if port.variable else port.dtypes))
+            if allowed and allowed <= INTEGERS and not port.count:
+                scope.integer_inputs[python_name(name)] = name
+            elif port.holds_shape:
+                raise problem(node.where, "a tensor that holds a shape must have integer dtypes")
+            return draft
+
+        def source_of(node: Node) -> Source:
+            where = node.where._replace(column=node.where.column + node.quoted)
+            return Source(node.text("an expression"), where, scope)
+
+        def read_bound(name: str, node: Node) -> Expr:
+            if python_name(name) in scope.names:
+                raise problem(node.key, f"'{name}' is already a size or an attribute; rename it")
+            bound = source_of(node).size()
+            scope.declare(name, "bounded", "int")
+            return bound
+
+        inputs = self.finish(self.section("inputs", read_input), is_input=True)
+        bounded = self.section("bounded", read_bound)
+        drafts = self.section("outputs", lambda n, node: read_port(n, node, dtypes, scope, problems))
+        op = Op(
+            name=self.name,
+            snake_name=self.field("snake_name", Node.identifier, snake_case(self.name)),
+            doc=self.field("doc", Node.text, "").strip(),
+            stateful=self.field("stateful", Node.flag, False),
+            kernel=self.field("kernel", Node.flag, True),
+            builtin=self.field("builtin", lambda node, _: _choice(node, BUILTIN_MARKS), None),
+            shape_function=self.field("shape_function", Node.identifier, None),
+            types=tuple(types.values()),
+            inputs=inputs,
+            attrs=tuple(attrs.values()),
+            graphs=tuple(self.section("graphs", _read_subgraph).values()),
+            bounded=tuple(bounded.items()),
+            outputs=self.finish(drafts, is_input=False),
+            require=tuple(
+                self.section("require", lambda n, x: Requirement(n, source_of(x).condition())).values()
+            ),
+            source=source,
+        )
+        for section, name, message in check_op(op, self.complete):
+            problems.add(self.places.get((section, name), self.places["", ""]), message)
+        return op if self.complete else None
+
+
+def _choice(node: Node, choices: tuple[str, ...]) -> str:
+    text = node.text("the value")
+    if text not in choices:
+        raise problem(node.where, f"unknown value '{text}'{suggest(text, choices)}")
+    return text
+
+
+def _read_subgraph(name: str, node: Node) -> Subgraph:
+    return Subgraph(name, _choice(node, GRAPH_TYPES) != "graph")
+
+
+def read_op(name: str, node: Node, source: str, problems: Problems) -> Op | None:
+    """None if the op has problems."""
+    if not identifier(name, node.key, "an op's name").lstrip("_")[:1].isupper():
+        raise problem(node.key, f"an op's name starts with a capital letter, as in '{camel_case(name)}'")
+    return _OpReader(name, node, problems).read(source)

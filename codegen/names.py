@@ -1,0 +1,44 @@
+"""How a registry's names become identifiers."""
+
+import keyword
+import re
+
+IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}", re.ASCII)
+
+_CPP_KEYWORDS = """
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t
+    class compl concept const const_cast constexpr continue decltype default delete do double
+    dynamic_cast else enum explicit export extern false float for friend goto if inline int long
+    mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public
+    register reinterpret_cast requires return short signed sizeof static static_assert static_cast
+    struct switch template this thread_local throw true try typedef typeid typename typeof union
+    unsigned using virtual void volatile wchar_t while xor xor_eq
+"""
+# Macros of the C library, and names that generated code relies on.
+_CPP_TAKEN = """
+    EOF NULL assert errno linux stderr stdin stdout unix aicpu ge ops opwright std int64_t
+    Args Attrs Bounded DType Dims In Inputs Out Outputs Shape Size State Status String Symbols Visit
+"""
+_CPP_RESERVED = frozenset((_CPP_KEYWORDS + _CPP_TAKEN).split())
+
+
+def snake_case(op_name: str) -> str:
+    """TensorFlow's rule: AddN is add_n, and CTCLoss is ctc_loss."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z0-9])(?=[A-Z][a-z])", "_", op_name).lower()
+
+
+def camel_case(text: str) -> str:
+    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", text))
+
+
+def cpp_name(name: str) -> str:
+    return name + "_" if name in _CPP_RESERVED else name
+
+
+def python_name(name: str) -> str:
+    return name + "_" if keyword.iskeyword(name) or name == "__debug__" else name
+
+
+def parameter_name(name: str) -> str:
+    """Wrappers have `name`, and their classes `self`, as parameters of their own."""
+    return name + "_" if name in ("name", "self") else python_name(name)

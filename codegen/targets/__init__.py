@@ -1,0 +1,1 @@
+"""One mapping from the model for each kind of output. Templates only loop and print."""

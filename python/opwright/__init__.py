@@ -1,0 +1,52 @@
+"""Ascend AI-CPU ops, declared once in YAML and run on any Linux machine from NumPy."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from . import _registry, ops, raw_ops
+from .errors import (
+    BuildError,
+    InvalidArgumentError,
+    NotFoundError,
+    OpError,
+    ResourceExhaustedError,
+    UnimplementedError,
+)
+from .runtime.api import execute, get_num_threads, infer, reset_state, set_num_threads
+from .runtime.library import Library, load_builtin
+from .runtime.tensor_spec import TensorSpec
+
+if TYPE_CHECKING:
+    from .project.loading import load
+
+__all__ = [
+    "BuildError",
+    "InvalidArgumentError",
+    "Library",
+    "NotFoundError",
+    "OpError",
+    "ResourceExhaustedError",
+    "TensorSpec",
+    "UnimplementedError",
+    "execute",
+    "get_num_threads",
+    "infer",
+    "load",
+    "ops",
+    "raw_ops",
+    "reset_state",
+    "set_num_threads",
+]
+
+load_builtin(_registry.all_ops, ops, raw_ops)
+
+# Imported on first use, to keep `import opwright` light.
+_LAZY = {"load": ".project.loading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'opwright' has no attribute '{name}'")
+    module = importlib.import_module(_LAZY[name], __name__)
+    value = globals()[name] = module if _LAZY[name] == f".{name}" else getattr(module, name)
+    return value

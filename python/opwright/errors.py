@@ -1,0 +1,38 @@
+"""The errors that ops raise. A message names the op, the argument, its value and the rule."""
+
+
+class OpError(Exception):
+    """The base of them all, and what a fault inside a kernel raises."""
+
+
+class InvalidArgumentError(OpError, ValueError):
+    """An input or attribute breaks a rule. The call changed no state."""
+
+
+class NotFoundError(OpError):
+    """An op or a file does not exist."""
+
+
+class ResourceExhaustedError(OpError):
+    """The call needs more memory than can be had. It changed no state."""
+
+
+class UnimplementedError(OpError):
+    """The op is declared, but has no kernel or no shape rule."""
+
+
+class BuildError(OpError):
+    """A project cannot be generated or compiled. The message has the compiler's own."""
+
+
+_BY_KIND = {
+    "InvalidArgument": InvalidArgumentError,
+    "NotFound": NotFoundError,
+    "ResourceExhausted": ResourceExhaustedError,
+    "Unimplemented": UnimplementedError,
+}
+
+
+def error_type(kind: str) -> type[OpError]:
+    """The class for one of the simulator's kinds of error."""
+    return _BY_KIND.get(kind, OpError)

@@ -1,0 +1,1 @@
+"""What every call needs: checking attributes, converting inputs, and reaching the simulator."""

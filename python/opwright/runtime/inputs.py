@@ -1,0 +1,137 @@
+"""A call's inputs: sorted into ports, given their dtypes, and converted."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from ..errors import InvalidArgumentError
+from . import arrays
+from .dtypes import GE_NUMBERS, Array, name_of
+from .signature import Port
+from .tensor_spec import TensorSpec
+
+if TYPE_CHECKING:
+    from .op import Op
+
+Operand: TypeAlias = Array | TensorSpec
+# The tensors of each port: none for an absent one, any number for a list.
+Groups: TypeAlias = list[list[Operand]]
+
+
+def dtype_of(operand: Operand) -> str | None:
+    if isinstance(operand, np.ndarray):
+        return name_of(operand.dtype)
+    return None if operand.dtype is None else str(operand.dtype)
+
+
+def declared_length(port: Port, attrs: Mapping[str, Any]) -> int | None:
+    length = attrs.get(port.length or "")
+    return len(length) if isinstance(length, tuple) else length
+
+
+def split_flat(op: "Op[Any]", attrs: Mapping[str, Any], flat: Any) -> list[Any]:
+    """From the flat list that `execute` takes to one value for each port."""
+    if not isinstance(flat, list | tuple):
+        raise InvalidArgumentError(f"{op.name}: inputs must be a list of tensors, not {type(flat).__name__}")
+    lengths = [declared_length(port, attrs) if port.length else 1 for port in op.inputs]
+    open_lists = [port.length for port, n in zip(op.inputs, lengths, strict=True) if n is None]
+    if len(open_lists) > 1 and (len(set(open_lists)) > 1 or "_" in open_lists):
+        raise InvalidArgumentError(
+            f"{op.name}: a flat list cannot be split between its lists of inputs; give their "
+            "lengths as attributes, or call the op through `ops`"
+        )
+    share = max(len(flat) - sum(filter(None, lengths)), 0) // max(len(open_lists), 1)
+    values, position = [], 0
+    for port, length in zip(op.inputs, lengths, strict=True):
+        width = share if length is None else length
+        taken = list(flat[position : position + width])
+        position += len(taken) if port.optional else width
+        values.append(taken if port.length else next(iter(taken), None))
+    if position != len(flat):
+        names = ", ".join(f"{port.length} * {port.name}" if port.length else port.name for port in op.inputs)
+        raise InvalidArgumentError(f"{op.name}: got {len(flat)} inputs, but takes {position} ({names})")
+    return values
+
+
+def _read(op: "Op[Any]", port: Port, value: Any) -> list[arrays.Given | TensorSpec]:
+    if port.length and not isinstance(value, list | tuple):
+        raise InvalidArgumentError(f"{op.name}: input '{port.name}' must be a list of tensors")
+    items = value if port.length else [] if value is None and port.optional else [value]
+    try:
+        return [item if isinstance(item, TensorSpec) else arrays.read(item) for item in items]
+    except ValueError as error:
+        raise InvalidArgumentError(f"{op.name}: input '{port.name}' {error}") from None
+
+
+def _settle(op: "Op[Any]", members: list[tuple[Port, arrays.Given | TensorSpec]]) -> str | None:
+    """The dtype of tensors that must share one: that of the typed ones, if there are any."""
+    port = members[0][0]
+    found: dict[str, Port] = {}
+    plain = []
+    for owner, item in members:
+        if isinstance(item, arrays.Given) and not item.typed:
+            plain.append(item)
+        elif dtype := dtype_of(item if isinstance(item, TensorSpec) else item.array):
+            found.setdefault(dtype, owner)
+    if len(found) > 1:
+        (first, a), (second, b) = list(found.items())[:2]
+        raise InvalidArgumentError(
+            f"{op.name}: input '{a.name}' is {first} and input '{b.name}' is {second}, but both "
+            f"must be of one type {port.variable}; convert one"
+        )
+    for dtype, owner in found.items():
+        if dtype not in (port.dtypes or GE_NUMBERS):
+            raise InvalidArgumentError(
+                f"{op.name}: input '{owner.name}' is {dtype}, but must be one of "
+                + ", ".join(port.dtypes or GE_NUMBERS)
+            )
+        return dtype
+    attr = op.attrs.get(port.variable or "")
+    default = attr.default if attr and not attr.depth else None
+    return arrays.choose_dtype(plain, port.dtypes, default) if plain else None
+
+
+def convert_inputs(op: "Op[Any]", attrs: Mapping[str, Any], values: Sequence[Any]) -> Groups:
+    """Takes one value for each port. Specs pass as they are."""
+    read = [_read(op, port, value) for port, value in zip(op.inputs, values, strict=True)]
+    settled: dict[str, str | None] = {}
+
+    def dtype_for(port: Port, index: int, item: arrays.Given | TensorSpec) -> str | None:
+        if port.variable in attrs:
+            stated = attrs[port.variable]
+            return str(stated[min(index, len(stated) - 1)] if isinstance(stated, tuple) else stated)
+        if len(port.dtypes) == 1:
+            return port.dtypes[0]
+        if port.variable is None or port.variable == port.length:
+            return _settle(op, [(port, item)])
+        if port.variable not in settled:
+            sharing = zip(op.inputs, read, strict=True)
+            members = [(p, each) for p, items in sharing if p.variable == port.variable for each in items]
+            settled[port.variable] = _settle(op, members)
+        return settled[port.variable]
+
+    groups: Groups = []
+    for port, items in zip(op.inputs, read, strict=True):
+        if (length := declared_length(port, attrs)) not in (None, len(items)):
+            raise InvalidArgumentError(
+                f"{op.name}: input '{port.name}' has {len(items)} tensors, but {port.length} says {length}"
+            )
+        groups.append([])
+        for index, item in enumerate(items):
+            dtype = dtype_for(port, index, item)
+            try:
+                if isinstance(item, arrays.Given):
+                    groups[-1].append(arrays.convert(item, dtype or ""))
+                elif dtype_of(item) in (None, dtype):
+                    groups[-1].append(item)
+                else:
+                    raise ValueError(f"is {item.dtype}, but must be {dtype}")
+            except ValueError as error:
+                raise InvalidArgumentError(f"{op.name}: input '{port.name}' {error}") from None
+    return groups
+
+
+def by_port(ports: Sequence[Port], groups: Sequence[list[Any]]) -> list[Any]:
+    """One value for each port: a list, a tensor or None."""
+    return [g if port.length else g[0] if g else None for port, g in zip(ports, groups, strict=True)]

@@ -1,0 +1,42 @@
+#include "cpu_kernel_register.h"
+#include "log.h"
+#include "runtime/library.h"
+#include "status.h"
+
+namespace aicpu {
+
+using opwright::sim::Library;
+
+bool RegistCpuKernel(const std::string& type, const KERNEL_CREATOR_FUN& create) {
+  KERNEL_CREATOR_FUN& slot = Library::Registering().Entry(type).create_kernel;
+  if (!slot) slot = create;
+  return true;
+}
+
+bool RegistCpuKernelV2(const std::string& type, const KERNEL_CREATOR_FUN& create) {
+  Library::Registering().Entry(type).create_kernel = create;
+  return true;
+}
+
+CpuKernelRegister& CpuKernelRegister::Instance() {
+  static CpuKernelRegister instance;
+  return instance;
+}
+
+std::shared_ptr<CpuKernel> CpuKernelRegister::GetCpuKernel(const std::string& type) {
+  const KERNEL_CREATOR_FUN& create = Library::Linked().Find(type).create_kernel;
+  return create ? create() : nullptr;
+}
+
+std::vector<std::string> CpuKernelRegister::GetAllRegisteredOpTypes() const {
+  return Library::Linked().KernelNames();
+}
+
+uint32_t CpuKernelRegister::RunCpuKernel(CpuKernelContext& context) {
+  const std::shared_ptr<CpuKernel> kernel = GetCpuKernel(context.GetOpType());
+  KERNEL_CHECK_NULLPTR(kernel, KERNEL_STATUS_INNER_ERROR, "no kernel is registered as %s",
+                       context.GetOpType().c_str())
+  return kernel->Compute(context);
+}
+
+}  // namespace aicpu

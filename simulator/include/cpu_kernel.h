@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "cpu_context.h"
+
+namespace aicpu {
+
+class AICPU_VISIBILITY CpuKernel {
+ public:
+  virtual ~CpuKernel() = default;
+  virtual uint32_t Compute(CpuKernelContext& context) = 0;
+};
+
+using KERNEL_CREATOR_FUN = std::function<std::shared_ptr<CpuKernel>()>;
+
+AICPU_VISIBILITY bool RegistCpuKernel(const std::string& type, const KERNEL_CREATOR_FUN& create);
+// Wins over a plain registration of the same type.
+AICPU_VISIBILITY bool RegistCpuKernelV2(const std::string& type, const KERNEL_CREATOR_FUN& create);
+
+template <class T, class... Arguments>
+std::shared_ptr<T> MakeShared(Arguments&&... arguments) {
+  return std::make_shared<typename std::remove_const<T>::type>(
+      std::forward<Arguments>(arguments)...);
+}
+
+}  // namespace aicpu
+
+// `type` is an identifier that holds the op's name. As in the SDK, a string literal does not compile.
+#define REGISTER_CPU_KERNEL(type, Kernel)                            \
+  __attribute__((unused)) static const bool opwright_kernel_##type = \
+      RegistCpuKernel(type, [] { return MakeShared<Kernel>(); })
+
+#define REGISTER_CPU_KERNELV2(type, Kernel)                             \
+  __attribute__((unused)) static const bool opwright_kernel_v2_##type = \
+      RegistCpuKernelV2(type, [] { return MakeShared<Kernel>(); })

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cpu_kernel.h"
+
+namespace aicpu {
+
+// The kernels that are linked into this program, for C++ unit tests.
+class AICPU_VISIBILITY CpuKernelRegister {
+ public:
+  static CpuKernelRegister& Instance();
+
+  // Null for a type that is not registered.
+  std::shared_ptr<CpuKernel> GetCpuKernel(const std::string& type);
+  std::vector<std::string> GetAllRegisteredOpTypes() const;
+  uint32_t RunCpuKernel(CpuKernelContext& context);
+};
+
+}  // namespace aicpu

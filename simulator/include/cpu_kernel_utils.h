@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "cpu_context.h"
+#include "cpu_node_def.h"
+
+namespace aicpu {
+
+class AICPU_VISIBILITY CpuKernelUtils {
+ public:
+  // Splits [0, total) into ranges of about `per_unit_size` or more, and runs them on a pool.
+  static uint32_t ParallelFor(const CpuKernelContext& context, int64_t total, int64_t per_unit_size,
+                              const std::function<void(int64_t, int64_t)>& work);
+  static uint32_t GetCPUNum(const CpuKernelContext& context);
+
+  static std::shared_ptr<Tensor> CreateTensor();
+  static std::shared_ptr<TensorShape> CreateTensorShape();
+  static std::shared_ptr<AttrValue> CreateAttrValue();
+  static std::shared_ptr<NodeDef> CreateNodeDef();
+
+  static std::string GetTensorName(const Tensor* tensor);
+  static void SetTensorName(const std::string& name, std::shared_ptr<Tensor>& tensor);
+};
+
+}  // namespace aicpu

@@ -1,0 +1,19 @@
+#pragma once
+
+// Existing kernels rely on the SDK's version of this header for <map>.
+#include <cstdint>
+#include <map>
+
+#include "opwright_simulator/enumerators.h"
+
+#define AICPU_VISIBILITY OPWRIGHT_SIMULATOR_API
+
+namespace aicpu {
+
+enum DataType { OPWRIGHT_SHARED_DATA_TYPES, DT_MAX, DT_BFLOAT16 = 27 };
+enum Format { OPWRIGHT_SHARED_FORMATS };
+enum DeviceType { HOST, DEVICE };
+
+inline int GetSizeByDataType(DataType type) { return opwright::sim::ElementSize(type); }
+
+}  // namespace aicpu

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "cpu_kernel_register.h"
+#include "cpu_kernel_utils.h"
+#include "cpu_nodedef_builder.h"

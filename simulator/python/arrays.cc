@@ -1,0 +1,154 @@
+#include "python/arrays.h"
+
+#include <array>
+#include <cstring>
+#include <vector>
+
+namespace opwright::sim {
+namespace {
+
+struct StringHead {
+  int64_t offset;
+  int64_t length;
+};
+
+// A new reference, as NumPy's constructors steal one.
+PyArray_Descr* DescrOf(aicpu::DataType dtype) {
+  static std::array<PyObject*, aicpu::DT_MAX> known{};
+  PyObject*& descr = known.at(dtype);
+  if (descr == nullptr) {
+    const py::object to_numpy = py::module_::import("opwright.runtime.dtypes").attr("numpy_dtype");
+    descr = to_numpy(static_cast<int>(dtype)).release().ptr();
+  }
+  Py_INCREF(descr);
+  return reinterpret_cast<PyArray_Descr*>(descr);
+}
+
+py::object ArrayOver(const Spec& spec, void* data) {
+  PyObject* array = PyArray_NewFromDescr(
+      &PyArray_Type, DescrOf(spec.dtype), static_cast<int>(spec.dims.size()), spec.dims.data(),
+      nullptr, data, data == nullptr ? 0 : NPY_ARRAY_CARRAY, nullptr);
+  if (array != nullptr) return Own(array);
+  PyErr_Clear();
+  throw Error(kResourceExhausted, "NumPy cannot hold an output of shape " + ToString(spec.dims));
+}
+
+void* DataOf(const py::object& array) {
+  return PyArray_DATA(reinterpret_cast<PyArrayObject*>(array.ptr()));
+}
+
+// Calls visit(bytes) for each element, without a fixed-width array's padding.
+template <class Visit>
+void ForEachString(PyArrayObject* array, const std::function<std::string()>& label, Visit visit) {
+  const npy_intp count = PyArray_SIZE(array);
+  const npy_intp width = PyArray_ITEMSIZE(array);
+  const char* item = PyArray_BYTES(array);
+  const int kind = PyArray_TYPE(array);
+  const auto refuse = [&](npy_intp position, const std::string& cause) {
+    PyErr_Clear();
+    throw Error(kInvalidArgument, label() + " must hold strings, but element " +
+                                      std::to_string(position) + " " + cause);
+  };
+  const auto visit_object = [&](npy_intp position, PyObject* object) {
+    if (PyBytes_Check(object)) {
+      return visit(std::string_view(PyBytes_AS_STRING(object), PyBytes_GET_SIZE(object)));
+    }
+    if (!PyUnicode_Check(object)) refuse(position, std::string("is of type ") + Py_TYPE(object)->tp_name);
+    Py_ssize_t length = 0;
+    const char* bytes = PyUnicode_AsUTF8AndSize(object, &length);
+    if (bytes == nullptr) refuse(position, "cannot be encoded as UTF-8");
+    visit(std::string_view(bytes, length));
+  };
+  std::string ascii(kind == NPY_UNICODE ? width / sizeof(Py_UCS4) : 0, '\0');
+  for (npy_intp position = 0; position < count; ++position, item += width) {
+    if (kind == NPY_OBJECT) {
+      PyObject* object = *reinterpret_cast<PyObject* const*>(item);
+      visit_object(position, object == nullptr ? Py_None : object);
+    } else if (kind == NPY_STRING) {
+      const std::string_view padded(item, width);
+      visit(padded.substr(0, padded.find_last_not_of('\0') + 1));
+    } else {
+      const auto* points = reinterpret_cast<const Py_UCS4*>(item);
+      Py_UCS4 seen = 0;
+      size_t length = 0;
+      for (size_t i = 0; i < ascii.size(); ++i) {
+        seen |= points[i];
+        length = points[i] != 0 ? i + 1 : length;
+        ascii[i] = static_cast<char>(points[i]);
+      }
+      if (seen < 0x80) {
+        visit(std::string_view(ascii.data(), length));
+      } else {
+        visit_object(position, Own(PyArray_GETITEM(array, item)).ptr());
+      }
+    }
+  }
+}
+
+py::object UnpackStrings(const Spec& spec, bool text) {
+  py::object array = NewArray(spec);
+  auto** items = static_cast<PyObject**>(DataOf(array));
+  const auto* buffer = static_cast<const char*>(spec.data);
+  const auto* heads = static_cast<const StringHead*>(spec.data);
+  const auto size = static_cast<int64_t>(spec.bytes);
+  const npy_intp count = PyArray_SIZE(reinterpret_cast<PyArrayObject*>(array.ptr()));
+  for (npy_intp i = 0; i < count; ++i) {
+    const auto [offset, length] = heads[i];
+    if (offset < 0 || length < 0 || length > size - offset) {
+      throw Error(kBrokenShape, "a string output points outside its buffer");
+    }
+    PyObject* item = text ? PyUnicode_DecodeUTF8(buffer + offset, length, "surrogateescape")
+                          : PyBytes_FromStringAndSize(buffer + offset, length);
+    Py_XSETREF(items[i], Own(item).release().ptr());
+  }
+  return array;
+}
+
+}  // namespace
+
+Block PackStrings(PyArrayObject* array, const std::function<std::string()>& label) {
+  const npy_intp count = PyArray_SIZE(array);
+  auto offset = static_cast<int64_t>(count * sizeof(StringHead));
+  uint64_t bytes = offset + count;
+  if (PyArray_TYPE(array) == NPY_STRING) {
+    bytes += PyArray_NBYTES(array);
+  } else {
+    ForEachString(array, label, [&](std::string_view string) { bytes += string.size(); });
+  }
+  Block block(bytes);
+  if (block.data() == nullptr) throw std::bad_alloc();
+  auto* head = reinterpret_cast<StringHead*>(block.data());
+  char* const buffer = block.data();
+  ForEachString(array, label, [&](std::string_view string) {
+    const auto length = static_cast<int64_t>(string.size());
+    *head++ = {offset, length};
+    std::memcpy(buffer + offset, string.data(), length);
+    buffer[offset + length] = '\0';
+    offset += length + 1;
+  });
+  return block;
+}
+
+py::object NewArray(const Spec& spec) { return ArrayOver(spec, nullptr); }
+
+py::object CopyToArray(const Spec& spec, bool text) {
+  if (spec.dtype == aicpu::DT_STRING) return UnpackStrings(spec, text);
+  py::object array = NewArray(spec);
+  if (spec.bytes > 0) std::memcpy(DataOf(array), spec.data, spec.bytes);
+  return array;
+}
+
+py::object AdoptAsArray(const Spec& spec, Block block, bool text) {
+  // A result far below its bound must not pin the whole buffer.
+  if (spec.dtype == aicpu::DT_STRING || spec.bytes < 1024 || spec.bytes < block.bytes() / 2) {
+    return CopyToArray(spec, text);
+  }
+  py::object array = ArrayOver(spec, block.data());
+  py::object owner = Own(PyCapsule_New(new Block(std::move(block)), nullptr, [](PyObject* capsule) {
+    delete static_cast<Block*>(PyCapsule_GetPointer(capsule, nullptr));
+  }));
+  PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(array.ptr()), owner.release().ptr());
+  return array;
+}
+
+}  // namespace opwright::sim

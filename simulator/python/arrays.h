@@ -1,0 +1,29 @@
+// Between NumPy arrays and the simulator's tensors.
+#pragma once
+
+#include <string>
+
+#include "python/interpreter.h"
+#include "runtime/memory.h"
+#include "runtime/plan.h"
+
+namespace opwright::sim {
+
+// The array, if a kernel can read it in place or it holds strings. Otherwise null.
+inline PyArrayObject* AsReadyArray(PyObject* object) {
+  if (!PyArray_CheckExact(object)) return nullptr;
+  auto* array = reinterpret_cast<PyArrayObject*>(object);
+  return PyArray_ISCARRAY_RO(array) ? array : nullptr;
+}
+
+// Lays an array of str or bytes out as the device does. `label` names it in an error.
+Block PackStrings(PyArrayObject* array, const std::function<std::string()>& label);
+
+// An uninitialised array of this dtype and shape.
+py::object NewArray(const Spec& spec);
+// An array with the values that `spec` points to. Strings become str if `text`, and else bytes.
+py::object CopyToArray(const Spec& spec, bool text);
+// The same, taking over the block that holds the values where that saves a copy.
+py::object AdoptAsArray(const Spec& spec, Block block, bool text);
+
+}  // namespace opwright::sim

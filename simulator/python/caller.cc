@@ -1,0 +1,127 @@
+#include "python/caller.h"
+
+#include <pybind11/stl.h>
+
+namespace opwright::sim {
+namespace {
+
+// An arrangement has one code for each input: an array's NumPy type number, or one of these. A
+// list's code is followed by those of its arrays.
+constexpr int kNotReady = -1;
+constexpr int kAbsent = -2;
+constexpr int kEmptyList = -3;
+
+// Calls visit(code, array) for each code until it returns false.
+template <class Visit>
+bool Walk(PyObject* const* inputs, size_t count, Visit visit) {
+  const auto visit_array = [&](PyObject* object) {
+    if (object == Py_None) return visit(kAbsent, nullptr);
+    PyArrayObject* array = AsReadyArray(object);
+    return visit(array == nullptr ? kNotReady : PyArray_TYPE(array), array);
+  };
+  for (size_t i = 0; i < count; ++i) {
+    PyObject* input = inputs[i];
+    if (PyList_CheckExact(input) || PyTuple_CheckExact(input)) {
+      const Py_ssize_t length = PySequence_Fast_GET_SIZE(input);
+      if (!visit(kEmptyList - static_cast<int>(length), nullptr)) return false;
+      for (Py_ssize_t k = 0; k < length; ++k) {
+        if (!visit_array(PySequence_Fast_GET_ITEM(input, k))) return false;
+      }
+    } else if (!visit_array(input)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Caller::Variant* Caller::Find(PyObject* const* inputs, size_t count) {
+  for (const auto& variant : variants_) {
+    auto next = variant->arrangement.begin();
+    const auto matches = [&](int code, PyArrayObject* /*array*/) {
+      return next != variant->arrangement.end() && *next++ == code;
+    };
+    if (Walk(inputs, count, matches) && next == variant->arrangement.end()) return variant.get();
+  }
+  return nullptr;
+}
+
+Caller::Variant& Caller::Add(const py::object& inputs) {
+  auto variant = std::make_unique<Variant>();
+  Walk(PySequence_Fast_ITEMS(inputs.ptr()), py::len(inputs), [&](int code, PyArrayObject* /*array*/) {
+    if (code == kNotReady) throw Error(kInternal, "a converted input is not a plain array");
+    variant->arrangement.push_back(code);
+    return true;
+  });
+  const py::object launch = binding_.attr("launch_for")(inputs);
+  variant->plan = launch.attr("plan").cast<std::shared_ptr<Plan>>();
+  for (const int dtype : launch.attr("dtypes").cast<std::vector<int>>()) {
+    variant->dtypes.push_back(static_cast<aicpu::DataType>(dtype));
+  }
+  variant->result_type = launch.attr("result_type");
+  variant->flat = launch.attr("flat").cast<bool>();
+  variant->text = launch.attr("text").cast<bool>();
+  return *variants_.emplace_back(std::move(variant));
+}
+
+py::object Caller::Call(PyObject* const* inputs, size_t count, PyObject* name) {
+  if (Variant* variant = Find(inputs, count)) return Run(*variant, inputs, count);
+
+  py::list given(count);
+  for (size_t i = 0; i < count; ++i) given[i] = py::handle(inputs[i]);
+  // A list of ready inputs, or a tuple that holds the outputs of a new graph node.
+  const py::object converted = binding_.attr("convert")(given, py::handle(name));
+  PyObject* const* ready = PySequence_Fast_ITEMS(converted.ptr());
+  if (PyTuple_Check(converted.ptr())) return py::reinterpret_borrow<py::object>(ready[0]);
+  Variant* variant = Find(ready, count);
+  return Run(variant != nullptr ? *variant : Add(converted), ready, count);
+}
+
+py::object Caller::Run(Variant& variant, PyObject* const* inputs, size_t count) {
+  if (variant.idle.empty()) variant.idle.push_back(std::make_unique<Frame>(variant.plan));
+  // A call that fails drops its frame.
+  std::unique_ptr<Frame> frame = std::move(variant.idle.back());
+  variant.idle.pop_back();
+
+  size_t index = 0;
+  Walk(inputs, count, [&](int /*code*/, PyArrayObject* array) {
+    if (array == nullptr) return true;
+    frame->SetInput(index, variant.dtypes[index], array);
+    ++index;
+    return true;
+  });
+  frame->node().kernel_seconds = kernel_seconds;
+  frame->Run();
+  py::object result = Gather(variant, *frame);
+  frame->Clear();
+  variant.idle.push_back(std::move(frame));
+  return result;
+}
+
+py::object Caller::Gather(const Variant& variant, Frame& frame) {
+  size_t next = 0;
+  const auto take_list = [&](size_t length) {
+    py::list list(length);
+    for (size_t i = 0; i < length; ++i) {
+      PyList_SET_ITEM(list.ptr(), i, frame.TakeOutput(next++, variant.text).release().ptr());
+    }
+    return py::object(std::move(list));
+  };
+  const auto take = [&](const Port& port) {
+    return port.is_list ? take_list(port.count) : frame.TakeOutput(next++, variant.text);
+  };
+  if (variant.flat) return take_list(frame.node().outputs().size());
+  const std::vector<Port>& ports = variant.plan->outputs;
+  if (ports.size() < 2) return ports.empty() ? py::none() : take(ports[0]);
+
+  // What tuple.__new__ does for a named tuple, without the call through Python.
+  auto* type = reinterpret_cast<PyTypeObject*>(variant.result_type.ptr());
+  py::object result = Own(type->tp_alloc(type, static_cast<Py_ssize_t>(ports.size())));
+  for (size_t i = 0; i < ports.size(); ++i) {
+    PyTuple_SET_ITEM(result.ptr(), i, take(ports[i]).release().ptr());
+  }
+  return result;
+}
+
+}  // namespace opwright::sim

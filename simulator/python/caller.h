@@ -1,0 +1,46 @@
+// The path of every eager call. Python decides what arguments mean, once; this remembers it.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "python/frame.h"
+
+namespace opwright::sim {
+
+// Calls one op with fixed attributes. `binding` is an opwright.runtime.binding.Binding.
+class Caller {
+ public:
+  explicit Caller(py::object binding) : binding_(std::move(binding)) {}
+
+  // The op's inputs, each an array, a list of arrays or None, and then the name of a graph node.
+  py::object Call(PyObject* const* arguments, size_t count) {
+    return Call(arguments, count - 1, arguments[count - 1]);
+  }
+  py::object Call(PyObject* const* inputs, size_t count, PyObject* name);
+
+  // While set, every launch on any caller adds its time in Compute to it.
+  static inline double* kernel_seconds = nullptr;
+
+ private:
+  // What to do for one arrangement of input dtypes.
+  struct Variant {
+    std::vector<int> arrangement;
+    std::shared_ptr<const Plan> plan;
+    std::vector<aicpu::DataType> dtypes;
+    py::object result_type;
+    bool flat = false;
+    bool text = false;
+    std::vector<std::unique_ptr<Frame>> idle;
+  };
+
+  Variant* Find(PyObject* const* inputs, size_t count);
+  Variant& Add(const py::object& inputs);
+  static py::object Run(Variant& variant, PyObject* const* inputs, size_t count);
+  static py::object Gather(const Variant& variant, Frame& frame);
+
+  py::object binding_;
+  std::vector<std::unique_ptr<Variant>> variants_;
+};
+
+}  // namespace opwright::sim

@@ -1,0 +1,155 @@
+#include "python/dispatcher.h"
+
+#include <cstring>
+
+namespace opwright::sim {
+namespace {
+
+// Only conversions are remembered here, never state, so forgetting them all costs only time.
+constexpr size_t kMaxEntries = 256;
+constexpr size_t kMaxKeyBytes = size_t{32} << 20;
+constexpr int kMaxDepth = 4;
+
+// Spells Python values as bytes, such that equal bytes mean equal types and values. `Sink` has
+// bool Put(const void*, size_t), and void Pin(PyObject*) for an object spelled by its address.
+template <class Sink>
+class Speller {
+ public:
+  explicit Speller(Sink& sink) : sink_(sink) {}
+
+  // Returns false if the sink refuses, or if a value is of a type that could change unseen.
+  bool Spell(PyObject* const* values, size_t count, int depth = 0) {
+    for (size_t i = 0; i < count; ++i) {
+      if (!SpellOne(values[i], depth)) return false;
+    }
+    return true;
+  }
+
+ private:
+  template <class Word>
+  bool Put(char tag, Word word) {
+    char bytes[1 + sizeof word] = {tag};
+    std::memcpy(bytes + 1, &word, sizeof word);
+    return sink_.Put(bytes, sizeof bytes);
+  }
+
+  bool PutBytes(char tag, const void* data, size_t size) {
+    return Put(tag, size) && sink_.Put(data, size);
+  }
+
+  bool SpellOne(PyObject* value, int depth) {
+    if (PyFloat_CheckExact(value)) return Put('f', PyFloat_AS_DOUBLE(value));
+    if (PyLong_CheckExact(value)) {
+      int overflow = 0;
+      const int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow);
+      return overflow == 0 && Put('i', number);
+    }
+    if (value == Py_None || PyBool_Check(value)) return Put('p', reinterpret_cast<uintptr_t>(value));
+    if (PyUnicode_CheckExact(value)) {
+      return Put('k', static_cast<char>(PyUnicode_KIND(value))) &&
+             PutBytes('s', PyUnicode_DATA(value), PyUnicode_GET_LENGTH(value) * PyUnicode_KIND(value));
+    }
+    if (PyBytes_CheckExact(value)) {
+      return PutBytes('b', PyBytes_AS_STRING(value), PyBytes_GET_SIZE(value));
+    }
+    return depth < kMaxDepth && SpellCompound(value, depth + 1);
+  }
+
+  bool SpellCompound(PyObject* value, int depth) {
+    if (PyList_CheckExact(value) || PyTuple_CheckExact(value)) {
+      const size_t length = PySequence_Fast_GET_SIZE(value);
+      return Put('l', length) && Spell(PySequence_Fast_ITEMS(value), length, depth);
+    }
+    if (PyDict_CheckExact(value)) {
+      PyObject* pair[2];
+      for (Py_ssize_t position = 0; PyDict_Next(value, &position, pair, pair + 1) != 0;) {
+        if (!Spell(pair, 2, depth)) return false;
+      }
+      return Put('d', PyDict_GET_SIZE(value));
+    }
+    if (PyType_Check(value) || PyArray_DescrCheck(value)) {
+      sink_.Pin(value);
+      return Put('p', reinterpret_cast<uintptr_t>(value));
+    }
+    if (PyArray_IsScalar(value, Number) || PyArray_IsScalar(value, Bool)) {
+      return SpellArray('n', Own(PyArray_FromScalar(value, nullptr)).ptr());
+    }
+    return SpellArray('a', value);
+  }
+
+  bool SpellArray(char tag, PyObject* value) {
+    PyArrayObject* array = AsReadyArray(value);
+    return array != nullptr && PyArray_ISNUMBER(array) && Put(tag, PyArray_TYPE(array)) &&
+           PutBytes('r', PyArray_DIMS(array), PyArray_NDIM(array) * sizeof(npy_intp)) &&
+           PutBytes('v', PyArray_DATA(array), PyArray_NBYTES(array));
+  }
+
+  Sink& sink_;
+};
+
+struct KeyWriter {
+  bool Put(const void* data, size_t size) {
+    key.append(static_cast<const char*>(data), size);
+    return true;
+  }
+  void Pin(PyObject* object) { pinned.push_back(py::reinterpret_borrow<py::object>(object)); }
+
+  std::string key;
+  std::vector<py::object> pinned;
+};
+
+// Compares with a key without building one, which is all that a call in a loop needs.
+struct KeyMatcher {
+  bool Put(const void* data, size_t size) {
+    if (size > rest.size() || (size > 0 && std::memcmp(rest.data(), data, size) != 0)) return false;
+    rest.remove_prefix(size);
+    return true;
+  }
+  void Pin(PyObject* /*object*/) {}
+
+  std::string_view rest;
+};
+
+}  // namespace
+
+std::shared_ptr<Caller> Dispatcher::Bind(PyObject* const* attributes, size_t count) const {
+  return std::make_shared<Caller>(Own(PyObject_Vectorcall(bind_.ptr(), attributes, count, nullptr)));
+}
+
+py::object Dispatcher::Call(PyObject* const* arguments, size_t count) {
+  if (count <= input_count_) throw Error(kInternal, "too few arguments for this op");
+  PyObject* const* attributes = arguments + input_count_;
+  const size_t attribute_count = count - input_count_ - 1;
+  // Takes its own reference, since another thread may empty the table during the call.
+  const auto call = [&](std::shared_ptr<Caller> caller) {  // NOLINT(performance-unnecessary-value-param)
+    return caller->Call(arguments, input_count_, arguments[count - 1]);
+  };
+
+  if (latest_ != nullptr) {
+    KeyMatcher matcher{latest_->first};
+    if (Speller(matcher).Spell(attributes, attribute_count) && matcher.rest.empty()) {
+      return call(latest_->second.caller);
+    }
+  }
+  KeyWriter writer;
+  if (!Speller(writer).Spell(attributes, attribute_count)) {
+    return call(Bind(attributes, attribute_count));
+  }
+  auto found = entries_.find(writer.key);
+  if (found == entries_.end()) {
+    Entry entry{Bind(attributes, attribute_count), std::move(writer.pinned)};
+    // Freed only after the table is whole again, because that runs Python code.
+    decltype(entries_) forgotten;
+    key_bytes_ += writer.key.size();
+    if (entries_.size() >= kMaxEntries || (entries_.size() > 1 && key_bytes_ > kMaxKeyBytes)) {
+      forgotten.swap(entries_);
+      key_bytes_ = writer.key.size();
+    }
+    latest_ = &*entries_.emplace(std::move(writer.key), std::move(entry)).first;
+    return call(latest_->second.caller);
+  }
+  latest_ = &*found;
+  return call(found->second.caller);
+}
+
+}  // namespace opwright::sim

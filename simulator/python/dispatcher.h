@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "python/caller.h"
+
+namespace opwright::sim {
+
+// The function form of an op: finds the Caller for the attribute values of each call.
+class Dispatcher {
+ public:
+  // bind(*attributes) checks them and returns a Binding.
+  Dispatcher(size_t input_count, py::object bind)
+      : input_count_(input_count), bind_(std::move(bind)) {}
+
+  // The inputs, then the attributes, then the name of a graph node.
+  py::object Call(PyObject* const* arguments, size_t count);
+
+ private:
+  struct Entry {
+    std::shared_ptr<Caller> caller;
+    // The objects that the key names by address.
+    std::vector<py::object> pinned;
+  };
+
+  std::shared_ptr<Caller> Bind(PyObject* const* attributes, size_t count) const;
+
+  size_t input_count_;
+  py::object bind_;
+  std::unordered_map<std::string, Entry> entries_;
+  const std::pair<const std::string, Entry>* latest_ = nullptr;
+  size_t key_bytes_ = 0;
+};
+
+}  // namespace opwright::sim

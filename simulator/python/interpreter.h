@@ -1,0 +1,67 @@
+// The Python and NumPy C APIs, and the rules for leaving the interpreter.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
+#define PY_ARRAY_UNIQUE_SYMBOL opwright_numpy_api
+#ifndef OPWRIGHT_IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#endif
+#include <numpy/arrayobject.h>
+
+#include <exception>
+#include <functional>
+
+#include "runtime/error.h"
+
+namespace opwright::sim {
+
+namespace py = pybind11;
+
+// Owns a new reference, or throws the pending Python error.
+inline py::object Own(PyObject* object) {
+  if (object == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(object);
+}
+
+// Sets the Python exception that opwright.errors maps the error to.
+void RaiseInPython(const Error& error);
+
+// `work` must not touch Python. A fork waits for it, so the child inherits no half-made change.
+void RunWithoutGil(const std::function<void()>& work);
+
+using FastFunction = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t);
+
+// A Python function that calls target->Call(arguments, count), and keeps `target` alive. It
+// bypasses pybind11's dispatch, which would cost more than a small kernel does.
+template <class Target>
+py::object FastCallable(std::shared_ptr<Target> target) {
+  using Holder = std::shared_ptr<Target>;
+  static constexpr FastFunction kCall = [](PyObject* self, PyObject* const* arguments,
+                                           Py_ssize_t count) -> PyObject* {
+    try {
+      Target& callee = **static_cast<Holder*>(PyCapsule_GetPointer(self, nullptr));
+      return callee.Call(arguments, static_cast<size_t>(count)).release().ptr();
+    } catch (py::error_already_set& error) {
+      error.restore();
+    } catch (const Error& error) {
+      RaiseInPython(error);
+    } catch (const std::bad_alloc&) {
+      RaiseInPython(Error(kResourceExhausted, "out of memory"));
+    } catch (const std::exception& error) {
+      RaiseInPython(Error(kInternal, error.what()));
+    }
+    return nullptr;
+  };
+  static PyMethodDef definition = {
+      "call", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(kCall)), METH_FASTCALL,
+      nullptr};
+  const py::object holder =
+      Own(PyCapsule_New(new Holder(std::move(target)), nullptr, [](PyObject* capsule) {
+        delete static_cast<Holder*>(PyCapsule_GetPointer(capsule, nullptr));
+      }));
+  return Own(PyCFunction_New(&definition, holder.ptr()));
+}
+
+}  // namespace opwright::sim

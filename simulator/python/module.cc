@@ -1,0 +1,144 @@
+// opwright._native. Its signatures are in python/opwright/_native.pyi.
+#define OPWRIGHT_IMPORTS_NUMPY
+#include "python/interpreter.h"
+// The order matters: only this file may import NumPy's API table.
+#include <pybind11/stl.h>
+
+#include <tuple>
+
+#include "python/compiled_graph.h"
+#include "python/dispatcher.h"
+#include "runtime/owned_state.h"
+#include "runtime/thread_pool.h"
+
+namespace opwright::sim {
+namespace {
+
+using Dims = std::vector<int64_t>;
+using InputTuple = std::tuple<int, Dims, Dims, py::object>;
+using StepTuple =
+    std::tuple<std::string, std::shared_ptr<Plan>, std::vector<size_t>, std::vector<size_t>>;
+using SourceTuple = std::tuple<size_t, std::string, int, Dims, Dims, int>;
+
+std::vector<std::tuple<int, Dims, Dims>> Infer(const Plan& plan,
+                                               const std::vector<InputTuple>& inputs) {
+  std::vector<Spec> specs;
+  for (const auto& [dtype, dims, max_dims, values] : inputs) {
+    Spec& spec = specs.emplace_back(Spec{static_cast<aicpu::DataType>(dtype), dims, max_dims});
+    PyArrayObject* array = AsReadyArray(values.ptr());
+    if (array == nullptr || spec.dtype == aicpu::DT_STRING) continue;
+    spec.data = PyArray_DATA(array);
+    spec.bytes = PyArray_NBYTES(array);
+  }
+  std::vector<std::tuple<int, Dims, Dims>> outputs;
+  for (const Spec& spec : ShapeInference(plan).Run(specs)) {
+    outputs.emplace_back(spec.dtype, spec.dims, spec.max_dims);
+  }
+  return outputs;
+}
+
+std::vector<CompiledGraph::Source> ToSources(const std::vector<SourceTuple>& tuples) {
+  std::vector<CompiledGraph::Source> sources;
+  sources.reserve(tuples.size());
+  for (const auto& [id, name, dtype, dims, max_dims, type_number] : tuples) {
+    sources.push_back({id, name, static_cast<aicpu::DataType>(dtype), dims, max_dims, type_number});
+  }
+  return sources;
+}
+
+py::object CompileGraph(size_t value_count, const std::vector<StepTuple>& step_tuples,
+                        const std::vector<size_t>& results, const std::vector<SourceTuple>& feeds,
+                        const std::vector<SourceTuple>& constants, const py::list& constant_values,
+                        const py::object& convert) {
+  std::vector<GraphExecutor::Step> steps;
+  steps.reserve(step_tuples.size());
+  for (const auto& [name, plan, inputs, outputs] : step_tuples) {
+    steps.push_back({name, plan, inputs, outputs});
+  }
+  return FastCallable(std::make_shared<CompiledGraph>(
+      std::make_unique<GraphExecutor>(value_count, std::move(steps), results), ToSources(feeds),
+      ToSources(constants), constant_values, convert));
+}
+
+double TimeKernels(const py::object& work) {
+  static double seconds = 0;
+  seconds = 0;
+  Caller::kernel_seconds = &seconds;
+  PyObject* result = PyObject_CallNoArgs(work.ptr());
+  Caller::kernel_seconds = nullptr;
+  Own(result);
+  return seconds;
+}
+
+void BindLaunching(py::module_& module) {
+  py::class_<Library, std::unique_ptr<Library, py::nodelete>>(module, "Library")
+      .def_static("load", &Library::Load, py::return_value_policy::reference)
+      .def("kernel_names", &Library::KernelNames)
+      .def("has_shape_rule", [](const Library& library, const std::string& op) { return static_cast<bool>(library.Find(op).infer_shape); })
+      .def("reset_state", &Library::ResetState);
+
+  py::class_<Plan, std::shared_ptr<Plan>>(module, "Plan")
+      .def(py::init([](const Library& library, std::string_view encoded, const OwnedState* state) {
+             std::shared_ptr<Plan> plan = Plan::Decode(library, encoded);
+             if (state != nullptr) state->AttachTo(*plan);
+             return plan;
+           }),
+           py::arg("library"), py::arg("encoded"), py::arg("state") = nullptr)
+      .def("infer", &Infer);
+
+  py::class_<OwnedState>(module, "OwnedState")
+      .def(py::init([](const Plan& plan, const std::optional<std::string>& saved) {
+        std::unique_ptr<OwnedState> state;
+        RunWithoutGil([&] { state = std::make_unique<OwnedState>(plan, saved); });
+        return state;
+      }))
+      .def("save", [](const OwnedState& state) {
+        std::string bytes;
+        RunWithoutGil([&] { bytes = state.Save(); });
+        return py::bytes(bytes);
+      });
+
+  module.def("caller", [](py::object binding) {
+    return FastCallable(std::make_shared<Caller>(std::move(binding)));
+  });
+  module.def("dispatcher", [](size_t input_count, py::object bind) {
+    return FastCallable(std::make_shared<Dispatcher>(input_count, std::move(bind)));
+  });
+  module.def("compile_graph", &CompileGraph);
+  module.def("time_kernels", &TimeKernels);
+}
+
+void BindTensors(py::module_& module) {
+  module.def("pack_strings", [](const py::object& values, const std::string& label) {
+    PyArrayObject* array = AsReadyArray(values.ptr());
+    if (array == nullptr) throw Error(kInternal, label + " is not a plain array");
+    const Block block = PackStrings(array, [&] { return label; });
+    return py::bytes(block.data(), block.bytes());
+  });
+  module.def("unpack", [](int dtype, const Dims& dims, std::string_view bytes) {
+    return CopyToArray({static_cast<aicpu::DataType>(dtype), dims, {}, bytes.data(), bytes.size()},
+                       false);
+  });
+}
+
+}  // namespace
+}  // namespace opwright::sim
+
+PYBIND11_MODULE(_native, module) {
+  namespace sim = opwright::sim;
+  if (_import_array() < 0) throw pybind11::error_already_set();
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
+  pybind11::register_local_exception_translator([](std::exception_ptr failure) {
+    try {
+      std::rethrow_exception(failure);
+    } catch (const sim::Error& error) {
+      sim::RaiseInPython(error);
+    } catch (const std::bad_alloc&) {
+      sim::RaiseInPython(sim::Error(sim::kResourceExhausted, "out of memory"));
+    }
+  });
+  sim::BindLaunching(module);
+  sim::BindTensors(module);
+  module.def("num_threads", &sim::NumThreads);
+  module.def("set_num_threads", &sim::SetNumThreads);
+}

@@ -1,0 +1,227 @@
+#include "runtime/node.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "aicpu/simulator_access.h"
+#include "cpu_node_def.h"
+#include "runtime/memory.h"
+#include "status.h"
+
+namespace opwright::sim {
+namespace {
+
+using aicpu::SimulatorAccess;
+
+constexpr uint64_t kStringHeadBytes = 16;
+
+std::string_view ValuesOf(const Spec& spec) {
+  return {static_cast<const char*>(spec.data), spec.bytes};
+}
+
+void Describe(aicpu::Tensor& tensor, aicpu::DataType dtype, const std::vector<int64_t>& dims,
+              const void* data, uint64_t bytes, bool dynamic) {
+  aicpu::TensorShape& shape = SimulatorAccess::ShapeOf(tensor);
+  shape.SetDimSizes(dims);
+  shape.SetUnknownRank(dynamic);
+  tensor.SetDataType(dtype);
+  tensor.SetData(const_cast<void*>(data));
+  // A device does not tell a kernel how large a string tensor is.
+  tensor.SetDataSize(dtype == aicpu::DT_STRING ? UINT64_MAX : bytes);
+}
+
+// Saturates at UINT64_MAX.
+uint64_t BytesOf(aicpu::DataType dtype, const std::vector<int64_t>& dims) {
+  if (std::find(dims.begin(), dims.end(), 0) != dims.end()) return 0;
+  uint64_t bytes = dtype == aicpu::DT_STRING ? kStringHeadBytes : ElementSize(dtype);
+  for (const int64_t dim : dims) {
+    if (__builtin_mul_overflow(bytes, dim, &bytes)) return UINT64_MAX;
+  }
+  return bytes;
+}
+
+// Tensors of a list are named as GE names them.
+std::string TensorName(const Port& port, int64_t index) {
+  return port.is_list ? port.name + std::to_string(index) : port.name;
+}
+
+}  // namespace
+
+Node::Node(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)), inference_(*plan_) {
+  aicpu::NodeDef definition;
+  definition.SetOpType(plan_->op);
+  for (const Port& port : plan_->inputs) {
+    if (port.count == 0 && !port.is_list && plan_->keeps_placeholders) definition.AddInputs();
+    for (int64_t i = 0; i < port.count; ++i) {
+      input_tensors_.push_back(definition.AddInputs().get());
+      SimulatorAccess::Rename(*input_tensors_.back(), TensorName(port, i));
+    }
+  }
+  for (const Port& port : plan_->outputs) {
+    for (int64_t i = 0; i < port.count; ++i) {
+      SimulatorAccess::Rename(*definition.AddOutputs(), TensorName(port, i));
+    }
+  }
+  for (const AttributePointer& attribute : plan_->attributes) {
+    definition.AddAttrs(attribute->name, SimulatorAccess::NewAttr(attribute).get());
+  }
+  context_.Init(&definition);
+  inputs_.resize(input_tensors_.size());
+  outputs_.resize(context_.GetOutputsSize());
+  record_.node = this;
+}
+
+void Node::SetInput(size_t index, aicpu::DataType dtype, const int64_t* dims, size_t rank,
+                    const void* data, uint64_t bytes) {
+  Spec& input = inputs_.at(index);
+  if (input.dtype != dtype || !std::equal(dims, dims + rank, input.dims.begin(), input.dims.end())) {
+    prepared_ = false;
+    input.dtype = dtype;
+    input.dims.assign(dims, dims + rank);
+  }
+  input.data = data;
+  input.bytes = bytes;
+}
+
+std::string Node::OutputLabel(size_t index) const {
+  return plan_->op + ": output '" + Plan::TensorName(plan_->outputs, index) + "'";
+}
+
+Node::Expected Node::Expect(size_t index, Spec spec) const {
+  if (spec.dtype != aicpu::DT_STRING && ElementSize(spec.dtype) < 0) {
+    throw Error(kUnimplemented, OutputLabel(index) + " has GE type " + std::to_string(spec.dtype) +
+                                    ", which the simulator cannot hold");
+  }
+  Expected expected;
+  expected.allocated_dims = spec.dims;
+  bool data_dependent = false;
+  for (size_t axis = 0; axis < spec.dims.size(); ++axis) {
+    if (spec.dims[axis] >= 0) continue;
+    data_dependent = true;
+    const int64_t bound = spec.max_dims.empty() ? -1 : spec.max_dims[axis];
+    if (bound < 0 && !plan_->allocates_late) {
+      throw Error(kBrokenShape, OutputLabel(index) + " has shape " + ToString(spec.dims) +
+                                    " and no finite bound, so it cannot be allocated");
+    }
+    expected.allocated_dims[axis] = bound < 0 ? INT64_MAX : bound;
+  }
+  expected.late = plan_->allocates_late && (data_dependent || spec.dtype == aicpu::DT_STRING);
+  expected.bytes = BytesOf(spec.dtype, expected.allocated_dims);
+  expected.spec = std::move(spec);
+  return expected;
+}
+
+void Node::Prepare() {
+  for (size_t i = 0; prepared_ && i < values_seen_.size(); ++i) {
+    prepared_ = values_seen_[i] == ValuesOf(inputs_[inference_.values_read()[i]]);
+  }
+  if (prepared_) return;
+
+  std::vector<Spec> inferred = inference_.Run(inputs_);
+  values_seen_.clear();
+  for (const size_t i : inference_.values_read()) values_seen_.emplace_back(ValuesOf(inputs_[i]));
+  expected_.clear();
+  dynamic_ = false;
+  uint64_t output_bytes = 0;
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    const Expected& expected = expected_.emplace_back(Expect(i, std::move(inferred.at(i))));
+    dynamic_ |= expected.allocated_dims != expected.spec.dims;
+    if (expected.late) continue;
+    if (expected.bytes > MemoryLimit() - output_bytes) {
+      throw Error(kResourceExhausted,
+                  OutputLabel(i) + " has shape " + ToString(expected.allocated_dims) +
+                      ", and the outputs would pass the limit of " + std::to_string(MemoryLimit()) +
+                      " bytes, half of this machine's memory");
+    }
+    output_bytes += expected.bytes;
+  }
+  known_bytes_ = output_bytes;
+  for (const Spec& input : inputs_) known_bytes_ += input.bytes;
+  prepared_ = true;
+}
+
+void* Node::Provide(size_t index, uint64_t bytes) {
+  aicpu::Tensor& tensor = *context_.Output(index);
+  Spec& output = outputs_[index];
+  output.dims = SimulatorAccess::DimsOf(tensor);
+  output.bytes = bytes;
+  void* data = allocator_->Allocate(index, output);
+  output.data = data;
+  tensor.SetData(data);
+  return data;
+}
+
+void Node::Launch(OutputAllocator& allocator) {
+  allocator_ = &allocator;
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const Spec& input = inputs_[i];
+    Describe(*input_tensors_[i], input.dtype, input.dims, input.data, input.bytes, dynamic_);
+  }
+  for (size_t i = 0; i < expected_.size(); ++i) {
+    const Expected& expected = expected_[i];
+    outputs_[i].dtype = expected.spec.dtype;
+    outputs_[i].data = nullptr;
+    Describe(*context_.Output(i), expected.spec.dtype, expected.allocated_dims, nullptr,
+             expected.bytes, dynamic_);
+    if (!expected.late && Provide(i, expected.bytes) == nullptr) {
+      throw Error(kResourceExhausted, OutputLabel(i) + " needs " + std::to_string(expected.bytes) +
+                                          " bytes, which cannot be allocated");
+    }
+  }
+  Compute();
+  for (size_t i = 0; i < expected_.size(); ++i) Collect(i);
+}
+
+void Node::Compute() {
+  if (!plan_->registration->create_kernel) {
+    throw Error(kUnimplemented, plan_->op + " has no registered kernel");
+  }
+  record_.errors.clear();
+  record_.findings.clear();
+  const RecordScope scope(&record_);
+  using Clock = std::chrono::steady_clock;
+  const auto start = kernel_seconds == nullptr ? Clock::time_point() : Clock::now();
+  uint32_t status = 0;
+  try {
+    status = plan_->registration->create_kernel()->Compute(context_);
+  } catch (const std::exception& error) {
+    throw Error(kEscapedException, plan_->op + ": an exception left Compute: " + error.what());
+  } catch (...) {
+    throw Error(kEscapedException, plan_->op + ": an exception of unknown type left Compute");
+  }
+  if (kernel_seconds != nullptr) {
+    *kernel_seconds += std::chrono::duration<double>(Clock::now() - start).count();
+  }
+  if (status == aicpu::KERNEL_STATUS_OK) return;
+  throw record_.ToError(plan_->op,
+                        status == aicpu::KERNEL_STATUS_PARAM_INVALID ? kInvalidArgument : kFailed,
+                        "the kernel returned status " + std::to_string(status));
+}
+
+void Node::Collect(size_t index) {
+  const Expected& expected = expected_[index];
+  const std::vector<int64_t>& real = SimulatorAccess::DimsOf(*context_.Output(index));
+  Spec& output = outputs_[index];
+  const auto refuse = [&](const char* rule, const std::vector<int64_t>& dims) {
+    throw Error(kBrokenShape, OutputLabel(index) + " was given shape " + ToString(real) +
+                                  ", which " + rule + " " + ToString(dims));
+  };
+  if (real.size() != expected.allocated_dims.size()) refuse("changes the rank of", expected.spec.dims);
+  for (size_t axis = 0; axis < real.size(); ++axis) {
+    if (expected.spec.dims[axis] >= 0 && real[axis] != expected.spec.dims[axis]) {
+      refuse("contradicts the inferred", expected.spec.dims);
+    }
+    if (real[axis] < 0 || real[axis] > expected.allocated_dims[axis]) {
+      refuse("passes its bound", expected.allocated_dims);
+    }
+  }
+  if (output.data == nullptr) {
+    if (BytesOf(output.dtype, real) != 0) refuse("has no memory; its bound is", expected.allocated_dims);
+    if (Provide(index, 0) == nullptr) throw std::bad_alloc();
+  }
+  if (output.dims == real) return;
+  output.dims = real;
+  if (output.dtype != aicpu::DT_STRING) output.bytes = BytesOf(output.dtype, real);
+}
+
+}  // namespace opwright::sim

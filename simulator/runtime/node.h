@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/launch_record.h"
+#include "runtime/plan.h"
+#include "runtime/shape_inference.h"
+
+namespace opwright::sim {
+
+// The caller's side of "the caller allocates outputs".
+class OPWRIGHT_SIMULATOR_API OutputAllocator {
+ public:
+  virtual ~OutputAllocator() = default;
+  // `output` has the dtype, dimensions and size in bytes. Returns null on failure.
+  virtual void* Allocate(size_t index, const Spec& output) = 0;
+};
+
+// Launches a plan's kernel, as unforgivingly as a device. One thread uses a node at a time.
+class OPWRIGHT_SIMULATOR_API Node {
+ public:
+  explicit Node(std::shared_ptr<const Plan> plan);
+
+  const Plan& plan() const { return *plan_; }
+
+  // Inputs are numbered with lists flattened and absent ones skipped.
+  void SetInput(size_t index, aicpu::DataType dtype, const int64_t* dims, size_t rank,
+                const void* data, uint64_t bytes);
+  // Runs InferShape, unless nothing that it depends on has changed.
+  void Prepare();
+  // After Prepare: the bytes of the inputs and of the outputs whose size is known.
+  uint64_t known_bytes() const { return known_bytes_; }
+  // After Prepare: calls Compute on a new kernel object.
+  void Launch(OutputAllocator& allocator);
+
+  // After Launch: each output with its real dimensions.
+  const std::vector<Spec>& outputs() const { return outputs_; }
+  const std::vector<Finding>& findings() const { return record_.findings; }
+  // When set, Launch adds the time spent in Compute to it.
+  double* kernel_seconds = nullptr;
+
+  // Gives an output memory for the dimensions that it now has.
+  void* Provide(size_t index, uint64_t bytes);
+
+ private:
+  struct Expected {
+    Spec spec;
+    std::vector<int64_t> allocated_dims;
+    uint64_t bytes = 0;
+    bool late = false;
+  };
+
+  Expected Expect(size_t index, Spec spec) const;
+  void Compute();
+  void Collect(size_t index);
+  std::string OutputLabel(size_t index) const;
+
+  std::shared_ptr<const Plan> plan_;
+  ShapeInference inference_;
+  aicpu::CpuKernelContext context_{aicpu::HOST};
+  std::vector<aicpu::Tensor*> input_tensors_;
+  std::vector<Spec> inputs_;
+  std::vector<std::string> values_seen_;
+  std::vector<Expected> expected_;
+  std::vector<Spec> outputs_;
+  bool prepared_ = false;
+  bool dynamic_ = false;
+  uint64_t known_bytes_ = 0;
+  OutputAllocator* allocator_ = nullptr;
+  LaunchRecord record_;
+};
+
+}  // namespace opwright::sim
