@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(opwright LANGUAGES CXX)
 
 option(OPWRIGHT_PYTHON "Build the Python module (needs pybind11 and NumPy)" OFF)
+option(OPWRIGHT_DEVICE "Build the CANN vendor package, in place of the simulator" OFF)
 option(OPWRIGHT_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -32,6 +33,20 @@ print(distribution('cmeel-eigen').locate_file('cmeel.prefix/include'), end='')"
 endif()
 
 include(cmake/opwright-config.cmake)
+
+if(OPWRIGHT_DEVICE)
+  # The package is generated afresh, with names that cannot take over the vendor's own ops.
+  set(tree "${PROJECT_BINARY_DIR}/device_tree")
+  execute_process(
+    COMMAND "${Python_EXECUTABLE}" -B -m codegen --device-tree "${tree}" "${OPWRIGHT_EIGEN_DIR}"
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+  file(GLOB_RECURSE copied aicpu_kernels/* op_proto/*)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${copied})
+  set_target_properties(opwright_simulator PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_subdirectory("${tree}" device)
+  return()
+endif()
+
 opwright_add_project(opwright_ops "${PROJECT_SOURCE_DIR}")
 set_target_properties(opwright_ops_kernel_library PROPERTIES OUTPUT_NAME opwright_kernel_library)
 opwright_add_runner(opwright_runner)
@@ -41,7 +56,8 @@ set_target_properties(opwright_ops opwright_runner PROPERTIES INSTALL_RPATH "$OR
 install(TARGETS opwright_simulator opwright_ops opwright_ops_kernel_library opwright_runner
   DESTINATION opwright/lib)
 install(DIRECTORY aicpu_kernels cmake op_proto registry simulator DESTINATION opwright/sdk)
-install(FILES ops.yaml DESTINATION opwright/sdk)
+install(FILES ops.yaml .opwright-generated DESTINATION opwright/sdk)
+install(DIRECTORY tests/op_specs DESTINATION opwright/sdk/tests PATTERN __pycache__ EXCLUDE)
 
 if(OPWRIGHT_PYTHON)
   execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
+from opwright.codegen.names import snake_case
 
 import opwright as ow
-from opwright.codegen.names import snake_case
 
 from .timing import race, seconds_for
 
@@ -102,4 +102,6 @@ def compare(case: Case, ours: Callable[[], object] | None = None, convert: bool 
             del rivals["tf.function"]
     times = race({"ours": ours, "floor": memory_floor(inputs, [ours()]), **rivals})
     tf.random.set_seed(None)  # Frees the kernels that eager mode keeps.
-    return Row(case.op, case.label, times["ours"], min(times[name] for name in rivals), times["floor"])
+    return Row(
+        case.op, case.label, times["ours"], min(times[name] for name in rivals), times["floor"]
+    )

@@ -49,7 +49,9 @@ def sampler_case(
     shape = (batch, num_true)
     labels = rng.integers(0, classes, shape) if flat else zipf_ids(rng, shape, classes)
     notes = ["unique"] * unique + [f"num_true {num_true}"] * (num_true > 1) + ["flat"] * flat
-    return Case(op, ", ".join([f"{batch} / {sampled} / {classes}", *notes]), {"true_classes": labels}, attrs)
+    return Case(
+        op, ", ".join([f"{batch} / {sampled} / {classes}", *notes]), {"true_classes": labels}, attrs
+    )
 
 
 def hits_case(rng: np.random.Generator, size: tuple[int, int, int], hits: str) -> Case:
@@ -57,12 +59,23 @@ def hits_case(rng: np.random.Generator, size: tuple[int, int, int], hits: str) -
     batch, sampled, classes = size
     seed = int(rng.integers(1, 2**31))
     sample = ow.ops.LogUniformCandidateSampler(1, sampled, True, classes, seed)([[0]])[0]
-    labels = zipf_ids(rng, (batch, 1), classes) if hits == "many" else rng.integers(0, classes, (batch, 1))
+    labels = (
+        zipf_ids(rng, (batch, 1), classes)
+        if hits == "many"
+        else rng.integers(0, classes, (batch, 1))
+    )
     inputs = {"true_classes": labels + classes * (hits == "no"), "sampled_candidates": sample}
-    return Case("ComputeAccidentalHits", f"{batch} / {sampled} / {classes}, {hits} hits", inputs, {"num_true": 1})
+    return Case(
+        "ComputeAccidentalHits",
+        f"{batch} / {sampled} / {classes}, {hits} hits",
+        inputs,
+        {"num_true": 1},
+    )
 
 
-def id_pair(rng: np.random.Generator, rows: int, width: int, low: int = 0, high: int = 10**6) -> Any:
+def id_pair(
+    rng: np.random.Generator, rows: int, width: int, low: int = 0, high: int = 10**6
+) -> Any:
     """Two matrices of ids that share about half of each row."""
     a, other = rng.integers(low, high, (2, rows, width), endpoint=True)
     return a, rng.permuted(np.where(rng.random(a.shape) < 0.5, a, other), axis=1)

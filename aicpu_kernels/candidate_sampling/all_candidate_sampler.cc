@@ -14,10 +14,11 @@ struct State : KernelState {
 Status Run(const Attrs& attrs, const Args& args, State& /*state*/) {
   constexpr int64_t kGrain = 32768;
   ParallelFor(attrs.num_sampled, kGrain, [&](int64_t begin, int64_t end) {
-    Vectorized([=, ids = args.sampled_candidates.data(), counts = args.sampled_expected_count.data()] {
-      for (int64_t id = begin; id < end; ++id) ids[id] = id;
-      std::fill(counts + begin, counts + end, 1.0F);
-    });
+    Vectorized(
+        [=, ids = args.sampled_candidates.data(), counts = args.sampled_expected_count.data()] {
+          for (int64_t id = begin; id < end; ++id) ids[id] = id;
+          std::fill(counts + begin, counts + end, 1.0F);
+        });
   });
   ParallelFor(args.true_expected_count.size(), kGrain, [&](int64_t begin, int64_t end) {
     Vectorized([=, counts = args.true_expected_count.data()] {

@@ -76,8 +76,11 @@ class Chains {
   };
 
   Chains(const int64_t* sample, const uint32_t* positions, int64_t count)
-      : sample_(sample), positions_(positions), shift_(ShiftFor(count, 2)),
-        heads_(int64_t{1} << (64 - shift_), 0), entries_(count + 1) {
+      : sample_(sample),
+        positions_(positions),
+        shift_(ShiftFor(count, 2)),
+        heads_(int64_t{1} << (64 - shift_), 0),
+        entries_(count + 1) {
     entries_[0] = {0, 0};
     for (auto entry = static_cast<uint32_t>(count); entry > 0; --entry) {
       uint32_t& head = Head(sample[position(entry)]);

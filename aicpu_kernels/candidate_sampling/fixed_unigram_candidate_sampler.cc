@@ -27,11 +27,11 @@ AliasTable BuildTable(const Attrs& attrs, Span<float> counts, const std::string&
                       const std::string& note) {
   const int64_t size = ShareOf(attrs, attrs.num_reserved_ids + counts.size());
   if (size != attrs.range_max) {
-    Fail(InvalidArgument("range_max is ", attrs.range_max, ", but there are ", size, " ids: ",
-                         source, " has ", counts.size(), " weights, num_reserved_ids adds ",
-                         attrs.num_reserved_ids, ", and this is shard ", attrs.shard, " of ",
-                         attrs.num_shards, ". range_max must count the reserved ids, and only the ",
-                         "ids of this shard", note));
+    Fail(InvalidArgument(
+        "range_max is ", attrs.range_max, ", but there are ", size, " ids: ", source, " has ",
+        counts.size(), " weights, num_reserved_ids adds ", attrs.num_reserved_ids,
+        ", and this is shard ", attrs.shard, " of ", attrs.num_shards,
+        ". range_max must count the reserved ids, and only the ", "ids of this shard", note));
   }
   const int64_t reserved = ShareOf(attrs, attrs.num_reserved_ids);
   const auto word_of = [&](int64_t id) {
@@ -41,7 +41,8 @@ AliasTable BuildTable(const Attrs& attrs, Span<float> counts, const std::string&
   ParallelFor(size, 4096, [&](int64_t begin, int64_t end) {
     for (int64_t id = begin; id < end; ++id) {
       const float count = id < reserved ? 0 : counts[word_of(id)];
-      weights[id] = id < reserved || attrs.distortion == 1 ? count : std::pow(count, attrs.distortion);
+      weights[id] =
+          id < reserved || attrs.distortion == 1 ? count : std::pow(count, attrs.distortion);
     }
   });
   const float* bad = std::find_if_not(weights.begin(), weights.end(), IsWeight);
@@ -97,7 +98,8 @@ std::shared_ptr<const AliasTable> FindTable(const Attrs& attrs) {
 }  // namespace
 
 struct State : sampling::SamplerState {
-  explicit State(const Attrs& attrs) : SamplerState(attrs), first_attrs(attrs), from_file(!attrs.vocab_file.empty()) {}
+  explicit State(const Attrs& attrs)
+      : SamplerState(attrs), first_attrs(attrs), from_file(!attrs.vocab_file.empty()) {}
 
   void Load(const Attrs& attrs) {
     if (table != nullptr) return;

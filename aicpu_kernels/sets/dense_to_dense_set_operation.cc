@@ -8,7 +8,8 @@ template <class T>
 Status Run(const Attrs& attrs, const Args<T>& args) {
   const sets::Operand<T> a(args.set1);
   const sets::Operand<T> b(args.set2);
-  return sets::CombineSets(sets::Operation::Of(attrs.set_operation), args.group, a, b, sets::ResultOf(args));
+  return sets::CombineSets(sets::Operation::Of(attrs.set_operation), args.group, a, b,
+                           sets::ResultOf(args));
 }
 
 OPWRIGHT_DEFINE_DENSE_TO_DENSE_SET_OPERATION

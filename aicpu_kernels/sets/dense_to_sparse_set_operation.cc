@@ -7,8 +7,10 @@ namespace opwright::ops::dense_to_sparse_set_operation {
 template <class T>
 Status Run(const Attrs& attrs, const Args<T>& args) {
   const sets::Operand<T> a(args.set1);
-  const sets::Operand<T> b("set2_indices", args.set2_indices, args.set2_values, args.set2_shape, attrs.validate_indices);
-  return sets::CombineSets(sets::Operation::Of(attrs.set_operation), args.group, a, b, sets::ResultOf(args));
+  const sets::Operand<T> b("set2_indices", args.set2_indices, args.set2_values, args.set2_shape,
+                           attrs.validate_indices);
+  return sets::CombineSets(sets::Operation::Of(attrs.set_operation), args.group, a, b,
+                           sets::ResultOf(args));
 }
 
 OPWRIGHT_DEFINE_DENSE_TO_SPARSE_SET_OPERATION

@@ -15,7 +15,14 @@ MAX_DEPTH = 48
 INT64 = range(-(2**63), 2**63)
 
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%"}
-_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_COMPARISONS = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+}
 _FUNCTIONS = ("len", "prod", "min", "max", "broadcast", "all")
 _NOUNS = {"int": "an integer", "bool": "a condition", "group": "a group of dimensions"}
 
@@ -88,7 +95,9 @@ class Source:
             return Expr("star", "group", (group,), text=f"*{group.text}")
         if isinstance(node, ast.Name) and node.id == "_":
             if not is_input:
-                raise self.refuse(node, "an output's size cannot be `_`; declare it under `bounded`")
+                raise self.refuse(
+                    node, "an output's size cannot be `_`; declare it under `bounded`"
+                )
             return Expr("any", "int", text="_")
         bare = self.scope.names.get(node.id) if isinstance(node, ast.Name) else None
         return bare if bare and bare.op == "bounded" else self._typed(node, "int", 0)
@@ -200,7 +209,9 @@ class Source:
         if expr is None:
             raise self.refuse(node, f"unknown name '{name}'{suggest(name, self.scope.names)}")
         if expr.op == "bounded":
-            raise self.refuse(node, f"the kernel chooses '{name}', so it can only stand alone in an output")
+            raise self.refuse(
+                node, f"the kernel chooses '{name}', so it can only stand alone in an output"
+            )
         return expr
 
     def _compare(self, node: ast.expr, op: str, left: Expr, right: Expr) -> Expr:
@@ -215,7 +226,9 @@ class Source:
         plain = {left.op, right.op} <= {"attr", "literal"}
         numbers = types == {"int"} or (plain and types <= {"int", "float"})
         if not (numbers or (op in ("==", "!=") and types in ({"bool"}, {"string"}))):
-            message = f"cannot compare `{left.text}` ({left.type}) with `{right.text}` ({right.type})"
+            message = (
+                f"cannot compare `{left.text}` ({left.type}) with `{right.text}` ({right.type})"
+            )
             raise self.refuse(node, f"{message} by {op}")
         return Expr(op, "bool", (left, right))
 
@@ -229,7 +242,10 @@ class Source:
             raise self.refuse(node, f"{name}() takes {count}")
         if name in ("min", "max"):
             return Expr(name, "int", tuple(self._typed(arg, "int", depth) for arg in args))
-        if name == "len" and (sized := self._convert(args[0], depth + 1)).type in ("list", "string"):
+        if name == "len" and (sized := self._convert(args[0], depth + 1)).type in (
+            "list",
+            "string",
+        ):
             if sized.op == "attr":
                 return Expr(name, "int", (sized,))
         groups = tuple(self._group(arg, depth) for arg in args)

@@ -82,7 +82,9 @@ class _OpReader:
             except SourceError:
                 # The names in its pattern are not unknown, just unread.
                 declared = node.value.get("type", node) if isinstance(node.value, dict) else node
-                words = re.findall(r"\w+", declared.value if isinstance(declared.value, str) else "")
+                words = re.findall(
+                    r"\w+", declared.value if isinstance(declared.value, str) else ""
+                )
                 self.broken.update(set(words) - {*scope.names, *dtypes, *DTYPES, *NAMED_SETS})
                 raise
             if draft.pattern:
@@ -108,7 +110,9 @@ class _OpReader:
 
         inputs = self.finish(self.section("inputs", read_input), is_input=True)
         bounded = self.section("bounded", read_bound)
-        drafts = self.section("outputs", lambda n, node: read_port(n, node, dtypes, scope, problems))
+        drafts = self.section(
+            "outputs", lambda n, node: read_port(n, node, dtypes, scope, problems)
+        )
         op = Op(
             name=self.name,
             snake_name=self.field("snake_name", Node.identifier, snake_case(self.name)),
@@ -124,7 +128,9 @@ class _OpReader:
             bounded=tuple(bounded.items()),
             outputs=self.finish(drafts, is_input=False),
             require=tuple(
-                self.section("require", lambda n, x: Requirement(n, source_of(x).condition())).values()
+                self.section(
+                    "require", lambda n, x: Requirement(n, source_of(x).condition())
+                ).values()
             ),
             source=source,
         )
@@ -147,5 +153,7 @@ def _read_subgraph(name: str, node: Node) -> Subgraph:
 def read_op(name: str, node: Node, source: str, problems: Problems) -> Op | None:
     """None if the op has problems."""
     if not identifier(name, node.key, "an op's name").lstrip("_")[:1].isupper():
-        raise problem(node.key, f"an op's name starts with a capital letter, as in '{camel_case(name)}'")
+        raise problem(
+            node.key, f"an op's name starts with a capital letter, as in '{camel_case(name)}'"
+        )
     return _OpReader(name, node, problems).read(source)

@@ -33,7 +33,9 @@ class PortDraft(NamedTuple):
     node: Node
 
     def finish(self, is_input: bool) -> Port:
-        return replace(self.port, dims=self.pattern.pattern(is_input)) if self.pattern else self.port
+        return (
+            replace(self.port, dims=self.pattern.pattern(is_input)) if self.pattern else self.port
+        )
 
 
 def read_port(
@@ -67,7 +69,9 @@ def read_port(
             raise problem(declared.where, f"unknown dtype or type variable '{member}'{fix}")
     counts = [attr.name for attr in scope.attrs.values() if attr.type == "int"]
     if count not in (None, ANY_COUNT, *counts):
-        raise problem(declared.where, f"the count '{count}' must be an int attribute{suggest(count, counts)}")
+        raise problem(
+            declared.where, f"the count '{count}' must be an int attribute{suggest(count, counts)}"
+        )
     if count and (match["optional"] or holds_shape):
         raise problem(declared.where, "a list of tensors cannot be optional or hold a shape")
     if holds_shape and not match["pattern"]:
@@ -88,12 +92,20 @@ def read_port(
     if not match["pattern"]:
         return PortDraft(port, None, node)
     column = declared.where.column + declared.quoted + match.start("pattern")
-    return PortDraft(port, Source(match["pattern"], declared.where._replace(column=column), scope), node)
+    return PortDraft(
+        port, Source(match["pattern"], declared.where._replace(column=column), scope), node
+    )
 
 
-def read_variable(name: str, node: Node, others: Collection[str], problems: Problems) -> TypeVariable:
+def read_variable(
+    name: str, node: Node, others: Collection[str], problems: Problems
+) -> TypeVariable:
     what = f"type variable '{name}'"
-    fields = node.fields(what, VARIABLE_KEYS, problems) if isinstance(node.value, dict) else {"type": node}
+    fields = (
+        node.fields(what, VARIABLE_KEYS, problems)
+        if isinstance(node.value, dict)
+        else {"type": node}
+    )
     if "type" not in fields:
         raise problem(node.key, f"{what} has no dtypes; write `{name}: [int32, float32]`")
     ge = fields["ge"].fields("`ge`", VARIABLE_GE_KEYS, problems) if "ge" in fields else {}
@@ -105,9 +117,13 @@ def read_variable(name: str, node: Node, others: Collection[str], problems: Prob
         sources = tuple(source.strip() for source in match[1].split(","))
         for source in sources:
             if source not in others:
-                raise problem(declared.where, f"unknown type variable '{source}'{suggest(source, others)}")
+                raise problem(
+                    declared.where, f"unknown type variable '{source}'{suggest(source, others)}"
+                )
         return TypeVariable(name, promotes=sources, ge_named=True)
     items = declared.value if isinstance(declared.value, list) else [declared]
     if not items:
         raise problem(declared.where, f"{what} has no dtypes; list some, or write `any`")
-    return TypeVariable(name, tuple(read_dtype(item, sets_too=True) for item in items), ge_named=named)
+    return TypeVariable(
+        name, tuple(read_dtype(item, sets_too=True) for item in items), ge_named=named
+    )

@@ -38,10 +38,16 @@ class _Loader:
         fields = document.fields("a registry", KEYS, self.problems)
         if "schema" in fields:
             if (version := read_int(fields["schema"], "`schema`")) != SCHEMA_VERSION:
-                message = f"schema {version} is unknown: this opwright reads schema {SCHEMA_VERSION}"
-                raise problem(fields["schema"].where, message + "; upgrade it, or correct the number")
+                message = (
+                    f"schema {version} is unknown: this opwright reads schema {SCHEMA_VERSION}"
+                )
+                raise problem(
+                    fields["schema"].where, message + "; upgrade it, or correct the number"
+                )
         elif depth == 0:
-            self.problems.add(document.where, f"the registry must start with `schema: {SCHEMA_VERSION}`")
+            self.problems.add(
+                document.where, f"the registry must start with `schema: {SCHEMA_VERSION}`"
+            )
         if "name" in fields:
             with self.problems.collecting():
                 self.read_name(fields["name"], depth)
@@ -73,18 +79,24 @@ class _Loader:
         if resolved in self.files:
             raise problem(node.where, f"'{name}' is already included; remove this line")
         if depth == MAX_INCLUDE_DEPTH:
-            raise problem(node.where, f"includes nest more than {MAX_INCLUDE_DEPTH} deep, the limit")
+            raise problem(
+                node.where, f"includes nest more than {MAX_INCLUDE_DEPTH} deep, the limit"
+            )
         self.read_file(path, node.where, depth + 1)
 
     def add_op(self, name: str, node: Node, source: str) -> None:
         if name in self.declared:
-            raise problem(node.key, f"op '{name}' is already declared at {self.declared[name]}; rename one")
+            raise problem(
+                node.key, f"op '{name}' is already declared at {self.declared[name]}; rename one"
+            )
         self.declared[name] = node.key
         op = read_op(name, node, source, self.problems)
         if op is None:
             return
         if op.snake_name != op.snake_name.lower():
-            raise problem(node.key, f"`snake_name` must be in lower case: '{op.snake_name.lower()}'")
+            raise problem(
+                node.key, f"`snake_name` must be in lower case: '{op.snake_name.lower()}'"
+            )
         other = self.snake_names.setdefault(op.snake_name, name)
         if other != name:
             message = f"ops '{name}' and '{other}' would both be called '{op.snake_name}'"

@@ -17,17 +17,25 @@ _NO_KERNEL = "; change it, or drop the op's patterns and add `kernel: false`"
 _ADAPTER_NAMES = ("args", "attrs", "in", "launch", "lease", "out", "state", "symbols")
 
 
-def _clashes(entries: Iterable[tuple[str, str]], spell: Callable[[str], str], where: str) -> Iterator[Fault]:
+def _clashes(
+    entries: Iterable[tuple[str, str]], spell: Callable[[str], str], where: str
+) -> Iterator[Fault]:
     seen: dict[str, tuple[str, str]] = {}
     for section, name in entries:
         other = seen.get(spell(name))
         if other:
-            yield section, name, f"'{name}' clashes {where} with '{other[1]}' in `{other[0]}`; rename one"
+            yield (
+                section,
+                name,
+                f"'{name}' clashes {where} with '{other[1]}' in `{other[0]}`; rename one",
+            )
         seen[spell(name)] = section, name
 
 
 def _names(op: Op) -> Iterator[Fault]:
-    arguments = [("inputs", port.name) for port in op.inputs] + [("attrs", a.name) for a in op.attrs]
+    arguments = [("inputs", port.name) for port in op.inputs] + [
+        ("attrs", a.name) for a in op.attrs
+    ]
     variables = [("types", variable.name) for variable in op.types]
     yield from _clashes(variables + arguments, parameter_name, "as an argument")
     yield from _clashes((("outputs", port.name) for port in op.outputs), python_name, "in Python")
@@ -42,7 +50,11 @@ def _names(op: Op) -> Iterator[Fault]:
 def _outputs(op: Op) -> Iterator[Fault]:
     for port in op.outputs:
         if port.optional or port.holds_shape:
-            yield "outputs", port.name, "an output cannot be `optional` or a `shape`; remove the word"
+            yield (
+                "outputs",
+                port.name,
+                "an output cannot be `optional` or a `shape`; remove the word",
+            )
 
 
 def _computable(op: Op) -> Iterator[Fault]:
@@ -50,7 +62,11 @@ def _computable(op: Op) -> Iterator[Fault]:
     for attr in op.attrs:
         plain = attr.kind in ("int", "float", "bool", "string", "enum", "type")
         if not (plain or attr.type == "shape"):
-            yield "attrs", attr.name, f"a kernel cannot take an attribute of type {attr.type}{_NO_KERNEL}"
+            yield (
+                "attrs",
+                attr.name,
+                f"a kernel cannot take an attribute of type {attr.type}{_NO_KERNEL}",
+            )
         elif attr.kind == "type" and not attr.allowed:
             yield "attrs", attr.name, "list the allowed dtypes, as in type[int32, float32]"
     for graph in op.graphs:
@@ -63,12 +79,20 @@ def _computable(op: Op) -> Iterator[Fault]:
             elif not dtypes or (len(dtypes) > 1 and not port.variable):
                 yield section, port.name, "list this tensor's dtypes in a variable under `types`"
             elif foreign := [dtype for dtype in dtypes if DTYPES[dtype].cpp is None]:
-                yield section, port.name, f"a kernel cannot compute on {', '.join(foreign)}{_NO_KERNEL}"
+                yield (
+                    section,
+                    port.name,
+                    f"a kernel cannot compute on {', '.join(foreign)}{_NO_KERNEL}",
+                )
     for name in op.variables:
         if name in _ADAPTER_NAMES:
             yield "types", name, f"generated code uses the name '{name}'; rename the variable"
     if math.prod(map(len, op.variables.values())) > MAX_INSTANTIATIONS:
-        yield "", "", f"the type variables make more than {MAX_INSTANTIATIONS} kernels; list fewer dtypes"
+        yield (
+            "",
+            "",
+            f"the type variables make more than {MAX_INSTANTIATIONS} kernels; list fewer dtypes",
+        )
     members = [("inputs", name) for name in (*(port.name for port in op.inputs), *op.symbols())]
     members += [("types", name) for name in op.variables] + [("bounded", n) for n, _ in op.bounded]
     yield from _clashes(members, cpp_name, "in the kernel's arguments")
@@ -79,21 +103,33 @@ def _settled(op: Op) -> Iterator[Fault]:
     given = {port.variable for port in op.inputs if not port.optional}
     for variable in op.types:
         if variable.name not in given:
-            message = f"no required input has type {variable.name}; declare it under `attrs` as type[...]"
+            message = (
+                f"no required input has type {variable.name}; declare it under `attrs` as type[...]"
+            )
             yield "types", variable.name, message
     unsure = op.symbols().keys() - op.symbols(certain=True).keys()
     uses = [("bounded", name, bound) for name, bound in op.bounded]
     uses += [("outputs", port.name, dim) for port in op.outputs for dim in port.dims or ()]
     for section, name, expr in uses:
-        for symbol in unsure.intersection(str(e.value) for e in expr.walk() if e.op in ("size", "group")):
-            yield section, name, f"'{symbol}' comes from inputs that may be absent; bind it in a required one, or give the count `min: 1`"
+        for symbol in unsure.intersection(
+            str(e.value) for e in expr.walk() if e.op in ("size", "group")
+        ):
+            yield (
+                section,
+                name,
+                f"'{symbol}' comes from inputs that may be absent; bind it in a required one, or give the count `min: 1`",
+            )
     chosen = {name for port in op.outputs for name in port.bounded_axes.values()}
     for name, _ in op.bounded:
         if name not in chosen:
             yield "bounded", name, f"no output has the size '{name}'; use it or remove it"
     for port in op.outputs:
         if port.dims is None and op.kernel and not op.shape_function:
-            yield "outputs", port.name, f"state the shape, as in {port.declaration}[n], or add `kernel: false`"
+            yield (
+                "outputs",
+                port.name,
+                f"state the shape, as in {port.declaration}[n], or add `kernel: false`",
+            )
 
 
 def check_op(op: Op, complete: bool) -> Iterator[Fault]:

@@ -61,7 +61,9 @@ class Node:
         """The entries, of which any but the known ones are problems."""
         entries = self.entries(what)
         for key in entries.keys() - known:
-            problems.add(entries[key].key, f"unknown key {excerpt(key)} in {what}{suggest(key, known)}")
+            problems.add(
+                entries[key].key, f"unknown key {excerpt(key)} in {what}{suggest(key, known)}"
+            )
         return entries
 
 
@@ -132,7 +134,8 @@ class _Composer:
             name = key.text("a key")
             if name in own:
                 self.problems.add(
-                    key.where, f"{excerpt(name)} repeats the key on line {own[name].line}; remove one"
+                    key.where,
+                    f"{excerpt(name)} repeats the key on line {own[name].line}; remove one",
                 )
                 continue
             own[name] = value.key_at = key.where
@@ -153,8 +156,14 @@ def parse_yaml(text: str, file: str, problems: Problems, inside: Location | None
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line, column = (mark.line, mark.column) if mark else (0, 0)
-        has_tab = "\t" in text.split("\n")[line : line + 1][0] if line <= text.count("\n") else False
-        fix = "indent with spaces, not tabs" if has_tab else "check the indentation, and quote text that has `: `, or brackets inside { }"
+        has_tab = (
+            "\t" in text.split("\n")[line : line + 1][0] if line <= text.count("\n") else False
+        )
+        fix = (
+            "indent with spaces, not tabs"
+            if has_tab
+            else "check the indentation, and quote text that has `: `, or brackets inside { }"
+        )
         message = " ".join(filter(None, (error.problem, error.context)))
         raise problem(composer.locate(line, column), f"invalid YAML: {message}; {fix}") from None
     except yaml.reader.ReaderError as error:

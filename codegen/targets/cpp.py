@@ -7,13 +7,21 @@ from ..model import Attr, Op, Value
 from ..names import camel_case, cpp_name
 from .layout import WIDTH, paragraphs
 
-_SCALARS = {"int": "int64_t", "float": "float", "bool": "bool", "string": "std::string", "type": "DType"}
+_SCALARS = {
+    "int": "int64_t",
+    "float": "float",
+    "bool": "bool",
+    "string": "std::string",
+    "type": "DType",
+}
 
 
 def string(text: str) -> str:
     def escape(match: re.Match[str]) -> str:
         found = match[0]
-        return "\\" + found if found in '"\\?' else "".join(f"\\{byte:03o}" for byte in found.encode())
+        return (
+            "\\" + found if found in '"\\?' else "".join(f"\\{byte:03o}" for byte in found.encode())
+        )
 
     # A second question mark could start a trigraph.
     return '"' + re.sub(r'["\\]|(?<=\?)\?|[^ -~]', escape, text) + '"'

@@ -53,7 +53,7 @@ def obstacle(op: Op) -> str | None:
 
 
 def _clause(opening: str, members: tuple[str, ...]) -> str:
-    if len(members) == 1 and members[0] in NAMED_SETS or not members:
+    if (len(members) == 1 and members[0] in NAMED_SETS) or not members:
         return f"{opening}TensorType::{members[0] if members else 'ALL'}())"
     return packed(opening + "TensorType({", dtype_names(members), "}))", indent=4)
 
@@ -63,7 +63,11 @@ def _port(op: Op, port: Port, macro: str) -> str:
     opening = f".{prefix}{macro}({port.ge_name}, "
     for variable in op.types:
         if variable.name == port.variable:
-            return f'{opening}"{variable.name}")' if variable.ge_named else _clause(opening, variable.dtypes)
+            return (
+                f'{opening}"{variable.name}")'
+                if variable.ge_named
+                else _clause(opening, variable.dtypes)
+            )
     return _clause(opening, op.dtypes_of(port) if port.variable else port.dtypes)
 
 
@@ -94,7 +98,9 @@ def clauses(op: Op) -> list[str]:
     for variable in op.types:
         opening = f".DATATYPE({variable.name}, "
         if variable.promotes:
-            found.append(packed(opening + "Promote({", map(cpp.string, variable.promotes), "}))", 4))
+            found.append(
+                packed(opening + "Promote({", map(cpp.string, variable.promotes), "}))", 4)
+            )
         elif variable.ge_named:
             found.append(_clause(opening, variable.dtypes))
     return found
@@ -116,7 +122,11 @@ def doc_lines(op: Op) -> list[str]:
     text = "\n\n".join("\n".join(block) for block in blocks)
     # An imported comment keeps its lines, so that importing this one gives it back.
     width = WIDTH - 3 if op.has_shape_rule else len(text)
-    return [f" * {cpp.inert(line)}".rstrip() for line in paragraphs(text, width, "    ")] if text else []
+    return (
+        [f" * {cpp.inert(line)}".rstrip() for line in paragraphs(text, width, "    ")]
+        if text
+        else []
+    )
 
 
 def describe_inputs(op: Op) -> list[str]:

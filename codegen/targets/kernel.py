@@ -24,7 +24,11 @@ def parameters(op: Op) -> list[str]:
 
 
 def template_head(op: Op) -> str:
-    return f"template <{', '.join(f'class {name}' for name in parameters(op))}>\n" if op.variables else ""
+    return (
+        f"template <{', '.join(f'class {name}' for name in parameters(op))}>\n"
+        if op.variables
+        else ""
+    )
 
 
 def args_type(op: Op, arguments: list[str] | None = None) -> str:
@@ -63,7 +67,13 @@ def members(op: Op) -> list[Member]:
     found = []
     for port in op.inputs:
         name, view = cpp_name(port.name), f"In<{_element(port)}>"
-        view = f"std::vector<{view}>" if port.count else f"std::optional<{view}>" if port.optional else view
+        view = (
+            f"std::vector<{view}>"
+            if port.count
+            else f"std::optional<{view}>"
+            if port.optional
+            else view
+        )
         value = f"launch.{'Optional' * port.optional}Input<{_element(port)}>(in.{name})"
         found.append(Member(view, name, "holds " * port.holds_shape + port.pattern, value))
     for symbol, kind in op.symbols(certain=True).items():
@@ -115,8 +125,16 @@ def dispatch(op: Op) -> list[str]:
         opening.append(" " * indent + f"symbols.{cpp_name(name)}, [&](auto {name}_case) {{")
         indent += 2
     types = [f"typename decltype({name}_case)::type" for name in op.variables]
-    call = packed("return RunTyped<", types, f">({arguments});", indent + 2) if types else f"return RunTyped({arguments});"
-    return [*opening, " " * indent + call, *(" " * depth + "});" for depth in range(indent - 2, 0, -6))]
+    call = (
+        packed("return RunTyped<", types, f">({arguments});", indent + 2)
+        if types
+        else f"return RunTyped({arguments});"
+    )
+    return [
+        *opening,
+        " " * indent + call,
+        *(" " * depth + "});" for depth in range(indent - 2, 0, -6)),
+    ]
 
 
 def shared_counts(op: Op) -> list[str]:
@@ -127,5 +145,11 @@ def shared_counts(op: Op) -> list[str]:
         for axis, size in port.bounded_axes.items():
             place = f"out.{cpp_name(port.name)}, {axis}"
             if (other := first.setdefault((size, port.count), place)) != place:
-                found.append(packed("OPWRIGHT_RETURN_IF_ERROR(", [f'Launch::SameCount("{size}", {other}, {place})'], ");"))
+                found.append(
+                    packed(
+                        "OPWRIGHT_RETURN_IF_ERROR(",
+                        [f'Launch::SameCount("{size}", {other}, {place})'],
+                        ");",
+                    )
+                )
     return found

@@ -20,7 +20,11 @@ def paragraphs(text: str, width: int, indent: str = "") -> list[str]:
             lines.append(clean)
         else:
             lines += textwrap.wrap(
-                clean, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+                clean,
+                width,
+                subsequent_indent=indent,
+                break_long_words=False,
+                break_on_hyphens=False,
             )
     return lines
 

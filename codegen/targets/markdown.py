@@ -14,7 +14,9 @@ _CODE_SPAN = re.compile(r"((?<![`\\])`[^`\n]+`(?!`))")
 def _escape(line: str) -> str:
     """Only `code` keeps its meaning. All else is text: no links, tags, headings or fences."""
     parts = _CODE_SPAN.split(printable(line).strip())
-    parts[::2] = [re.sub(r"[\\`*<&~#]|\](?=[(\[:])|^[-=+>]", r"\\\g<0>", part) for part in parts[::2]]
+    parts[::2] = [
+        re.sub(r"[\\`*<&~#]|\](?=[(\[:])|^[-=+>]", r"\\\g<0>", part) for part in parts[::2]
+    ]
     return "".join(parts)
 
 
@@ -42,8 +44,14 @@ def call(op: Op) -> str:
 
 def attr_type(attr: Attr) -> str:
     choices = f" in {', '.join(map(str, attr.allowed))}" if attr.allowed else ""
-    least = f", {'length ' * bool(attr.depth)}at least {attr.minimum}" if attr.minimum is not None else ""
-    default = "" if attr.default is None else f", default {literal(attr.default).replace('_t.', '')}"
+    least = (
+        f", {'length ' * bool(attr.depth)}at least {attr.minimum}"
+        if attr.minimum is not None
+        else ""
+    )
+    default = (
+        "" if attr.default is None else f", default {literal(attr.default).replace('_t.', '')}"
+    )
     return attr.type + choices + least + default
 
 
@@ -58,8 +66,13 @@ def rows(op: Op) -> list[tuple[str, str, str, str]]:
 def facts(op: Op) -> list[tuple[str, str]]:
     """Short statements, each a label and a piece of code."""
     found = [
-        (f"{v.name} is", f"promote[{', '.join(v.promotes)}]" if v.promotes else ", ".join(v.dtypes) or ANY)
+        (
+            f"{v.name} is",
+            f"promote[{', '.join(v.promotes)}]" if v.promotes else ", ".join(v.dtypes) or ANY,
+        )
         for v in op.types
     ]
-    found += [(f"A device allocates {name} at its bound,", bound.text) for name, bound in op.bounded]
+    found += [
+        (f"A device allocates {name} at its bound,", bound.text) for name, bound in op.bounded
+    ]
     return found + [(f"Requires {rule.id}:", rule.rule.text) for rule in op.require]

@@ -8,6 +8,9 @@ from .ge import dtype_names
 
 KERNEL_LIBRARY = "libcust_aicpu_kernels.so"
 
+# Op, then opInfo or a port, then key and value.
+OpInfo = dict[str, dict[str, dict[str, str]]]
+
 _SHAPE_FROM_SHAPES, _SHAPE_FROM_VALUES, _SHAPE_WITHIN_RANGE = "1", "2", "3"
 
 
@@ -21,11 +24,15 @@ def device_dtypes(op: Op) -> dict[str, tuple[str, ...]]:
 
 
 def runs_on_device(op: Op) -> bool:
-    return all(device_dtypes(op).values()) and all(port.dtypes != ("string",) for port in op.outputs)
+    return all(device_dtypes(op).values()) and all(
+        port.dtypes != ("string",) for port in op.outputs
+    )
 
 
 def entry(op: Op) -> dict[str, dict[str, str]]:
-    subtype = _SHAPE_FROM_VALUES if any(port.holds_shape for port in op.inputs) else _SHAPE_FROM_SHAPES
+    subtype = (
+        _SHAPE_FROM_VALUES if any(port.holds_shape for port in op.inputs) else _SHAPE_FROM_SHAPES
+    )
     info = {
         "engine": "DNN_VM_AICPU",
         "opKernelLib": "CUSTAICPUKernel",
@@ -46,7 +53,9 @@ def entry(op: Op) -> dict[str, dict[str, str]]:
         for index, port in enumerate(ports):
             found[f"{'dynamic_' * bool(port.count)}{side}{index}"] = {
                 "name": port.ge_name,
-                "type": ",".join(dtype_names(variables[port.variable] if port.variable else port.dtypes)),
+                "type": ",".join(
+                    dtype_names(variables[port.variable] if port.variable else port.dtypes)
+                ),
             }
     return found
 

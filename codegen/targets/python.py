@@ -27,7 +27,11 @@ def literal(value: Value | None) -> str:
         return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
     if isinstance(value, float) and not math.isfinite(value):
         return "_t.NAN" if math.isnan(value) else "-" * (value < 0) + "_t.INFINITY"
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) and value.isprintable() else repr(value)
+    return (
+        json.dumps(value, ensure_ascii=False)
+        if isinstance(value, str) and value.isprintable()
+        else repr(value)
+    )
 
 
 def function_name(op: Op) -> str:
@@ -135,7 +139,9 @@ def signature(op: Op) -> list[str]:
         "outputs": [_port(op, port) for port in op.outputs],
         "attrs": [_attr(attr) for attr in op.attrs],
     }
-    found = [literal(op.name)] + [stacked(f"{key}=[", items, "]", 4) for key, items in lists.items() if items]
+    found = [literal(op.name)] + [
+        stacked(f"{key}=[", items, "]", 4) for key, items in lists.items() if items
+    ]
     if len(op.outputs) > 1:
         found.append(f"result_type={result_name(op)}")
     return found + ["stateful=True"] * op.stateful + ["generated_kernel=True"] * op.kernel
@@ -150,7 +156,11 @@ def docstring(text: str, indent: int) -> str:
     lines = paragraphs(text, WIDTH - indent - 6, " " * 8)
     body = "\n".join(" " * indent * bool(line) + line for line in lines).lstrip()
     body = body.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
-    return f'"""{body}"""' if len(lines) == 1 and not body.endswith('"') else f'"""{body}\n{" " * indent}"""'
+    return (
+        f'"""{body}"""'
+        if len(lines) == 1 and not body.endswith('"')
+        else f'"""{body}\n{" " * indent}"""'
+    )
 
 
 def function_doc(op: Op) -> str:
@@ -159,7 +169,12 @@ def function_doc(op: Op) -> str:
 
     args = [entry(parameter_name(port.name), port.declaration, port.doc) for port in op.inputs]
     args += [entry(parameter_name(attr.name), attr.type, attr.doc) for attr in op.given_attrs]
-    blocks = [op.doc or summary(op), "\n".join(["Args:", *args, "    name: Names the node in a graph."])]
+    blocks = [
+        op.doc or summary(op),
+        "\n".join(["Args:", *args, "    name: Names the node in a graph."]),
+    ]
     if op.outputs:
-        blocks.append("\n".join(["Returns:", *(entry(p.name, p.declaration, p.doc) for p in op.outputs)]))
+        blocks.append(
+            "\n".join(["Returns:", *(entry(p.name, p.declaration, p.doc) for p in op.outputs)])
+        )
     return "\n\n".join(blocks)

@@ -28,7 +28,9 @@ class _Expressions:
             return f"std::string({cpp.string(expr.value)})"
         if isinstance(expr.value, bool):
             return str(expr.value).lower()
-        return cpp.real(expr.value, "F") if isinstance(expr.value, float) else cpp.integer(expr.value)
+        return (
+            cpp.real(expr.value, "F") if isinstance(expr.value, float) else cpp.integer(expr.value)
+        )
 
     def operand(self, expr: Expr, of: str = "") -> str:
         code = self.code(expr)
@@ -98,7 +100,9 @@ def attr_visit(attr: Attr) -> str:
     arguments = [cpp.string(attr.ge_name), f"attrs.{cpp_name(attr.name)}"]
     if attr.kind == "enum":
         arguments.append("{" + ", ".join(cpp.string(str(choice)) for choice in attr.allowed) + "}")
-    return packed(f"visitor.{'Required' if attr.default is None else 'Optional'}(", arguments, ");", 4)
+    return packed(
+        f"visitor.{'Required' if attr.default is None else 'Optional'}(", arguments, ");", 4
+    )
 
 
 def spec_member(port: Port) -> str:
@@ -108,7 +112,9 @@ def spec_member(port: Port) -> str:
 def symbol_members(op: Op) -> list[str]:
     found = [f"DType {cpp_name(name)} = DType::kUnknown;" for name in op.variables]
     kinds = op.symbols() | {name: "size" for name, _ in op.bounded}
-    return found + [f"{'Size' if kind == 'size' else 'Shape'} {cpp_name(n)};" for n, kind in kinds.items()]
+    return found + [
+        f"{'Size' if kind == 'size' else 'Shape'} {cpp_name(n)};" for n, kind in kinds.items()
+    ]
 
 
 def _check_attr(attr: Attr) -> Iterator[str]:
@@ -131,7 +137,9 @@ def _term(dim: Expr) -> str:
     named = dim.args[0] if dim.op == "star" else dim
     if named.op in ("size", "group"):
         return f'Bind("{named.value}", symbols.{cpp_name(str(named.value))})'
-    return f'Exactly("{dim.value}", attrs.{cpp_name(str(dim.value))})' if dim.op == "attr" else "Any()"
+    return (
+        f'Exactly("{dim.value}", attrs.{cpp_name(str(dim.value))})' if dim.op == "attr" else "Any()"
+    )
 
 
 def _for_each(port: Port, calls: list[tuple[str, list[str], str]]) -> Iterator[str]:
@@ -156,7 +164,13 @@ def _bind_input(op: Op, port: Port) -> Iterator[str]:
     variable = f'"{port.variable}", symbols.{cpp_name(port.variable)}, ' if port.variable else ""
     calls = [(f"check.Type(input, {variable}{{", list(map(cpp.dtype, op.dtypes_of(port))), "});")]
     if port.dims is not None:
-        calls.append((f"check.Match{'Values' * port.holds_shape}(input, {{", list(map(_term, port.dims)), "});"))
+        calls.append(
+            (
+                f"check.Match{'Values' * port.holds_shape}(input, {{",
+                list(map(_term, port.dims)),
+                "});",
+            )
+        )
     yield from _for_each(port, calls)
 
 
@@ -185,7 +199,10 @@ def _require(op: Op, requirement: Requirement, expressions: _Expressions) -> Ite
             values[part.text] = f"Dims({code})" if part.type == "dims" else code
         elif part.op in ("size", "group") or (part.op == "len" and part.args[0].type == "list"):
             values[part.text] = f"{expressions.code(part)}.ToString()"
-    pieces = [f"{cpp.string(', ' * (i > 0) + name + '=')}, {code}" for i, (name, code) in enumerate(values.items())]
+    pieces = [
+        f"{cpp.string(', ' * (i > 0) + name + '=')}, {code}"
+        for i, (name, code) in enumerate(values.items())
+    ]
     yield f"if (check.Violates({expressions.wrapped(rule, 21)})) {{"
     yield "  " + packed("check.Refuse(", [*labels, "{" + ", ".join(pieces) + "}"], ");", 4)
     yield "}"
@@ -194,7 +211,9 @@ def _require(op: Op, requirement: Requirement, expressions: _Expressions) -> Ite
 def _settle_output(port: Port, expressions: _Expressions) -> Iterator[str]:
     member = f"out.{cpp_name(port.name)}"
     target = "spec" if port.count else member
-    dtype = f"symbols.{cpp_name(port.variable)}" if port.variable else cpp.dtype(expand(port.dtypes)[0])
+    dtype = (
+        f"symbols.{cpp_name(port.variable)}" if port.variable else cpp.dtype(expand(port.dtypes)[0])
+    )
     if port.dims is None:
         statement = f"{target}.dtype = {dtype};"
     else:
@@ -217,12 +236,17 @@ def steps(op: Op) -> list[tuple[str, list[str]]]:
         for attr in op.attrs
         if attr.name in op.variables
     ]
-    bounds = [f"symbols.{cpp_name(n)} = UpTo({expressions.wrapped(bound, 2)});" for n, bound in op.bounded]
+    bounds = [
+        f"symbols.{cpp_name(n)} = UpTo({expressions.wrapped(bound, 2)});" for n, bound in op.bounded
+    ]
     groups = {
         "Attributes": attributes,
         "Inputs": [line for port in op.inputs for line in _bind_input(op, port)],
-        "Computed input sizes": [line for port in op.inputs for line in _compare_input(port, expressions)],
+        "Computed input sizes": [
+            line for port in op.inputs for line in _compare_input(port, expressions)
+        ],
         "Requirements": [line for rule in op.require for line in _require(op, rule, expressions)],
-        "Outputs": bounds + [line for port in op.outputs for line in _settle_output(port, expressions)],
+        "Outputs": bounds
+        + [line for port in op.outputs for line in _settle_output(port, expressions)],
     }
     return [(title, lines) for title, lines in groups.items() if lines]

@@ -40,14 +40,14 @@ int32_t Length(const AttributePointer& attribute) {
 
 }  // namespace
 
-#define OPWRIGHT_DEFINE_KIND(Kind, Type, Parameter)                                          \
-  Type AttrValue::Get##Kind() const { return Read<Type>(attribute_, __func__); }             \
-  void AttrValue::Set##Kind(Parameter value) { Write<Type>(attribute_, value); }             \
-  std::vector<Type> AttrValue::GetList##Kind() const {                                       \
-    return Read<std::vector<Type>>(attribute_, __func__);                                    \
-  }                                                                                          \
-  void AttrValue::SetList##Kind(const std::vector<Type>& list) { Write(attribute_, list); }  \
-  void AttrValue::AddList##Kind(Parameter value) { Append<Type>(attribute_, value); }        \
+#define OPWRIGHT_DEFINE_KIND(Kind, Type, Parameter)                                         \
+  Type AttrValue::Get##Kind() const { return Read<Type>(attribute_, __func__); }            \
+  void AttrValue::Set##Kind(Parameter value) { Write<Type>(attribute_, value); }            \
+  std::vector<Type> AttrValue::GetList##Kind() const {                                      \
+    return Read<std::vector<Type>>(attribute_, __func__);                                   \
+  }                                                                                         \
+  void AttrValue::SetList##Kind(const std::vector<Type>& list) { Write(attribute_, list); } \
+  void AttrValue::AddList##Kind(Parameter value) { Append<Type>(attribute_, value); }       \
   int32_t AttrValue::List##Kind##Size() const { return Length<Type>(attribute_); }
 
 OPWRIGHT_DEFINE_KIND(Int, int64_t, int64_t)
@@ -56,32 +56,32 @@ OPWRIGHT_DEFINE_KIND(Bool, bool, bool)
 OPWRIGHT_DEFINE_KIND(String, std::string, const std::string&)
 OPWRIGHT_DEFINE_KIND(DataType, DataType, DataType)
 
-#define OPWRIGHT_DEFINE_OBJECT(Kind, Create)                                                 \
-  std::shared_ptr<Kind> AttrValue::Get##Kind() const {                                       \
-    const auto& value = Read<std::shared_ptr<Kind>>(attribute_, __func__);                   \
-    return value != nullptr ? value : SimulatorAccess::Create();                             \
-  }                                                                                          \
-  bool AttrValue::Set##Kind(const Kind* value) {                                             \
-    if (value != nullptr) Write(attribute_, std::make_shared<Kind>(*value));                 \
-    return value != nullptr;                                                                 \
-  }                                                                                          \
-  std::vector<Kind> AttrValue::GetList##Kind() const {                                       \
-    std::vector<Kind> list;                                                                  \
+#define OPWRIGHT_DEFINE_OBJECT(Kind, Create)                                                  \
+  std::shared_ptr<Kind> AttrValue::Get##Kind() const {                                        \
+    const auto& value = Read<std::shared_ptr<Kind>>(attribute_, __func__);                    \
+    return value != nullptr ? value : SimulatorAccess::Create();                              \
+  }                                                                                           \
+  bool AttrValue::Set##Kind(const Kind* value) {                                              \
+    if (value != nullptr) Write(attribute_, std::make_shared<Kind>(*value));                  \
+    return value != nullptr;                                                                  \
+  }                                                                                           \
+  std::vector<Kind> AttrValue::GetList##Kind() const {                                        \
+    std::vector<Kind> list;                                                                   \
     for (const auto& item : Read<std::vector<std::shared_ptr<Kind>>>(attribute_, __func__)) { \
-      list.push_back(*item);                                                                 \
-    }                                                                                        \
-    return list;                                                                             \
-  }                                                                                          \
-  uint32_t AttrValue::SetList##Kind(const std::vector<Kind*>& list) {                        \
-    Write(attribute_, std::vector<std::shared_ptr<Kind>>());                                 \
-    for (const Kind* item : list) Append(attribute_, std::make_shared<Kind>(*item));         \
-    return static_cast<uint32_t>(list.size());                                               \
-  }                                                                                          \
-  std::shared_ptr<Kind> AttrValue::AddList##Kind() {                                         \
-    std::shared_ptr<Kind> item = SimulatorAccess::Create();                                  \
-    Append(attribute_, item);                                                                \
-    return item;                                                                             \
-  }                                                                                          \
+      list.push_back(*item);                                                                  \
+    }                                                                                         \
+    return list;                                                                              \
+  }                                                                                           \
+  uint32_t AttrValue::SetList##Kind(const std::vector<Kind*>& list) {                         \
+    Write(attribute_, std::vector<std::shared_ptr<Kind>>());                                  \
+    for (const Kind* item : list) Append(attribute_, std::make_shared<Kind>(*item));          \
+    return static_cast<uint32_t>(list.size());                                                \
+  }                                                                                           \
+  std::shared_ptr<Kind> AttrValue::AddList##Kind() {                                          \
+    std::shared_ptr<Kind> item = SimulatorAccess::Create();                                   \
+    Append(attribute_, item);                                                                 \
+    return item;                                                                              \
+  }                                                                                           \
   int32_t AttrValue::List##Kind##Size() const { return Length<std::shared_ptr<Kind>>(attribute_); }
 
 OPWRIGHT_DEFINE_OBJECT(TensorShape, NewShape)

@@ -19,9 +19,9 @@ void Write(bool is_error, const char* format, va_list arguments) {
 
 }  // namespace
 
-#define OPWRIGHT_WRITE_LOG(is_error) \
-  va_list arguments;                 \
-  va_start(arguments, format);       \
+#define OPWRIGHT_WRITE_LOG(is_error)  \
+  va_list arguments;                  \
+  va_start(arguments, format);        \
   Write(is_error, format, arguments); \
   va_end(arguments)
 
@@ -29,7 +29,8 @@ void opwright::sim::Log(bool is_error, const char* format, ...) { OPWRIGHT_WRITE
 
 namespace aicpu {
 
-void CustCpuKernelUtils::CustLogDebug(const CpuKernelContext& /*context*/, const char* format, ...) {
+void CustCpuKernelUtils::CustLogDebug(const CpuKernelContext& /*context*/, const char* format,
+                                      ...) {
   OPWRIGHT_WRITE_LOG(false);
 }
 
@@ -37,11 +38,13 @@ void CustCpuKernelUtils::CustLogInfo(const CpuKernelContext& /*context*/, const 
   OPWRIGHT_WRITE_LOG(false);
 }
 
-void CustCpuKernelUtils::CustLogWarning(const CpuKernelContext& /*context*/, const char* format, ...) {
+void CustCpuKernelUtils::CustLogWarning(const CpuKernelContext& /*context*/, const char* format,
+                                        ...) {
   OPWRIGHT_WRITE_LOG(false);
 }
 
-void CustCpuKernelUtils::CustLogError(const CpuKernelContext& /*context*/, const char* format, ...) {
+void CustCpuKernelUtils::CustLogError(const CpuKernelContext& /*context*/, const char* format,
+                                      ...) {
   OPWRIGHT_WRITE_LOG(true);
 }
 

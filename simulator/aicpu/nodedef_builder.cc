@@ -38,10 +38,10 @@ AttrValue& NodeDefBuilder::Add(const std::string& name) {
   return *node_->Attrs().at(name);
 }
 
-#define OPWRIGHT_DEFINE_ATTR(Parameter, Setter)                                   \
+#define OPWRIGHT_DEFINE_ATTR(Parameter, Setter)                                    \
   NodeDefBuilder& NodeDefBuilder::Attr(const std::string& name, Parameter value) { \
-    Add(name).Setter(value);                                                      \
-    return *this;                                                                 \
+    Add(name).Setter(value);                                                       \
+    return *this;                                                                  \
   }
 
 OPWRIGHT_DEFINE_ATTR(int32_t, SetInt)

@@ -32,7 +32,8 @@ errno_t memmove_s(void* to, size_t capacity, const void* from, size_t count) {
 errno_t memcpy_s(void* to, size_t capacity, const void* from, size_t count) {
   const auto target = reinterpret_cast<uintptr_t>(to);
   const auto source = reinterpret_cast<uintptr_t>(from);
-  const bool overlaps = target != source && std::max(target, source) - std::min(target, source) < count;
+  const bool overlaps =
+      target != source && std::max(target, source) - std::min(target, source) < count;
   return overlaps ? EINVAL : memmove_s(to, capacity, from, count);
 }
 

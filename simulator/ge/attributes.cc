@@ -36,7 +36,8 @@ auto Find(OperatorState& state, const std::string& name) {
 template <class Stored, class T>
 graphStatus Read(OperatorState& state, const std::string& name, T& value) {
   const auto found = Find(state, name);
-  const Stored* stored = found == state.attributes.end() ? nullptr : std::get_if<Stored>(&(*found)->value);
+  const Stored* stored =
+      found == state.attributes.end() ? nullptr : std::get_if<Stored>(&(*found)->value);
   if (stored == nullptr) return GRAPH_FAILED;
   value = Convert<T>(*stored);
   return GRAPH_SUCCESS;
@@ -49,13 +50,13 @@ void Store(OperatorState& state, const AttributePointer& attribute) {
 
 }  // namespace
 
-#define OPWRIGHT_DEFINE_ONE(Type, Stored)                                        \
-  graphStatus Operator::GetAttr(const std::string& name, Type& value) const {    \
-    return Read<Stored>(*state_, name, value);                                   \
-  }                                                                              \
-  Operator& Operator::SetAttr(const std::string& name, const Type& value) {      \
-    Store(*state_, opwright::sim::MakeAttribute(name, Convert<Stored>(value)));  \
-    return *this;                                                                \
+#define OPWRIGHT_DEFINE_ONE(Type, Stored)                                       \
+  graphStatus Operator::GetAttr(const std::string& name, Type& value) const {   \
+    return Read<Stored>(*state_, name, value);                                  \
+  }                                                                             \
+  Operator& Operator::SetAttr(const std::string& name, const Type& value) {     \
+    Store(*state_, opwright::sim::MakeAttribute(name, Convert<Stored>(value))); \
+    return *this;                                                               \
   }
 #define OPWRIGHT_DEFINE_ATTR(Type, Stored) \
   OPWRIGHT_DEFINE_ONE(Type, Stored)        \
@@ -73,7 +74,8 @@ OPWRIGHT_DEFINE_ONE(Operator::OpListListInt, Operator::OpListListInt)
 
 graphStatus Operator::GetAttr(const std::string& name, Tensor& value) const {
   opwright::sim::TensorPointer tensor;
-  if (Read<opwright::sim::TensorPointer>(*state_, name, tensor) != GRAPH_SUCCESS) return GRAPH_FAILED;
+  if (Read<opwright::sim::TensorPointer>(*state_, name, tensor) != GRAPH_SUCCESS)
+    return GRAPH_FAILED;
   const TensorDesc desc(Shape(tensor->GetTensorShape()->GetDimSizes()), FORMAT_ND,
                         static_cast<DataType>(tensor->GetDataType()));
   value = Tensor(desc, static_cast<const uint8_t*>(tensor->GetData()), tensor->GetDataSize());

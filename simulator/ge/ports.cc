@@ -104,22 +104,22 @@ Operator::Clause Operator::DeclareOutput(const char* name, PortKind kind) {
   return {};
 }
 
-#define OPWRIGHT_DEFINE_SIDE(Side, ports)                                                        \
-  size_t Operator::Get##Side##sSize() const { return CountTensors(state_->ports); }              \
-  TensorDesc Operator::Get##Side##Desc(const std::string& name) const {                          \
-    return DescOf(FindTensor(state_->ports, name));                                              \
-  }                                                                                              \
-  TensorDesc Operator::Get##Side##Desc(uint32_t index) const {                                   \
-    return DescOf(FindTensor(state_->ports, index));                                             \
-  }                                                                                              \
-  TensorDesc Operator::GetDynamic##Side##Desc(const std::string& name, uint32_t index) const {   \
-    return DescOf(FindTensor(state_->ports, name, index));                                       \
-  }                                                                                              \
-  int Operator::GetDynamic##Side##Num(const std::string& name) const {                           \
-    return CountTensors(state_->ports, name);                                                    \
-  }                                                                                              \
-  graphStatus Operator::Update##Side##Desc(const std::string& name, const TensorDesc& desc) {    \
-    return Update(FindTensor(state_->ports, name), desc);                                        \
+#define OPWRIGHT_DEFINE_SIDE(Side, ports)                                                      \
+  size_t Operator::Get##Side##sSize() const { return CountTensors(state_->ports); }            \
+  TensorDesc Operator::Get##Side##Desc(const std::string& name) const {                        \
+    return DescOf(FindTensor(state_->ports, name));                                            \
+  }                                                                                            \
+  TensorDesc Operator::Get##Side##Desc(uint32_t index) const {                                 \
+    return DescOf(FindTensor(state_->ports, index));                                           \
+  }                                                                                            \
+  TensorDesc Operator::GetDynamic##Side##Desc(const std::string& name, uint32_t index) const { \
+    return DescOf(FindTensor(state_->ports, name, index));                                     \
+  }                                                                                            \
+  int Operator::GetDynamic##Side##Num(const std::string& name) const {                         \
+    return CountTensors(state_->ports, name);                                                  \
+  }                                                                                            \
+  graphStatus Operator::Update##Side##Desc(const std::string& name, const TensorDesc& desc) {  \
+    return Update(FindTensor(state_->ports, name), desc);                                      \
   }
 
 OPWRIGHT_DEFINE_SIDE(Input, inputs)

@@ -27,14 +27,16 @@ int64_t Shape::GetShapeSize() const {
 namespace opwright::sim {
 
 OperatorFunction InferLikeInput(const char* input, const char* output) {
-  return [=](ge::Operator& op) { return op.UpdateOutputDesc(output, op.GetInputDescByName(input)); };
+  return
+      [=](ge::Operator& op) { return op.UpdateOutputDesc(output, op.GetInputDescByName(input)); };
 }
 
 OperatorFunction InferBroadcast(const char* first, const char* second, const char* output) {
   return [=](ge::Operator& op) {
     std::vector<int64_t> longer = op.GetInputDescByName(first).GetShape().GetDims();
     std::vector<int64_t> shorter = op.GetInputDescByName(second).GetShape().GetDims();
-    if (longer == ge::UNKNOWN_RANK || shorter == ge::UNKNOWN_RANK) longer = shorter = ge::UNKNOWN_RANK;
+    if (longer == ge::UNKNOWN_RANK || shorter == ge::UNKNOWN_RANK)
+      longer = shorter = ge::UNKNOWN_RANK;
     if (longer.size() < shorter.size()) longer.swap(shorter);
     auto dim = longer.rbegin();
     for (auto other = shorter.rbegin(); other != shorter.rend(); ++other, ++dim) {

@@ -30,7 +30,8 @@ std::shared_ptr<T> MakeShared(Arguments&&... arguments) {
 
 }  // namespace aicpu
 
-// `type` is an identifier that holds the op's name. As in the SDK, a string literal does not compile.
+// `type` is an identifier that holds the op's name. As in the SDK, a string literal does not
+// compile.
 #define REGISTER_CPU_KERNEL(type, Kernel)                            \
   __attribute__((unused)) static const bool opwright_kernel_##type = \
       RegistCpuKernel(type, [] { return MakeShared<Kernel>(); })

@@ -17,9 +17,9 @@ class AICPU_VISIBILITY CustCpuKernelUtils {
 
 }  // namespace aicpu
 
-#define OPWRIGHT_CUST_LOG(Level, context, format, ...)                                       \
-  ::aicpu::CustCpuKernelUtils::CustLog##Level(context, "%s:%d: " format, __FILE__, __LINE__, \
-                                              ##__VA_ARGS__)
+#define OPWRIGHT_CUST_LOG(Level, context, format, ...)                             \
+  ::aicpu::CustCpuKernelUtils::CustLog##Level(context, "%s:%d: " format, __FILE__, \
+                                              __LINE__, ##__VA_ARGS__)
 #define CUST_KERNEL_LOG_DEBUG(...) OPWRIGHT_CUST_LOG(Debug, __VA_ARGS__)
 #define CUST_KERNEL_LOG_INFO(...) OPWRIGHT_CUST_LOG(Info, __VA_ARGS__)
 #define CUST_KERNEL_LOG_WARNING(...) OPWRIGHT_CUST_LOG(Warning, __VA_ARGS__)

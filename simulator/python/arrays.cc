@@ -53,7 +53,8 @@ void ForEachString(PyArrayObject* array, const std::function<std::string()>& lab
     if (PyBytes_Check(object)) {
       return visit(std::string_view(PyBytes_AS_STRING(object), PyBytes_GET_SIZE(object)));
     }
-    if (!PyUnicode_Check(object)) refuse(position, std::string("is of type ") + Py_TYPE(object)->tp_name);
+    if (!PyUnicode_Check(object))
+      refuse(position, std::string("is of type ") + Py_TYPE(object)->tp_name);
     Py_ssize_t length = 0;
     const char* bytes = PyUnicode_AsUTF8AndSize(object, &length);
     if (bytes == nullptr) refuse(position, "cannot be encoded as UTF-8");

@@ -49,11 +49,12 @@ Caller::Variant* Caller::Find(PyObject* const* inputs, size_t count) {
 
 Caller::Variant& Caller::Add(const py::object& inputs) {
   auto variant = std::make_unique<Variant>();
-  Walk(PySequence_Fast_ITEMS(inputs.ptr()), py::len(inputs), [&](int code, PyArrayObject* /*array*/) {
-    if (code == kNotReady) throw Error(kInternal, "a converted input is not a plain array");
-    variant->arrangement.push_back(code);
-    return true;
-  });
+  Walk(PySequence_Fast_ITEMS(inputs.ptr()), py::len(inputs),
+       [&](int code, PyArrayObject* /*array*/) {
+         if (code == kNotReady) throw Error(kInternal, "a converted input is not a plain array");
+         variant->arrangement.push_back(code);
+         return true;
+       });
   const py::object launch = binding_.attr("launch_for")(inputs);
   variant->plan = launch.attr("plan").cast<std::shared_ptr<Plan>>();
   for (const int dtype : launch.attr("dtypes").cast<std::vector<int>>()) {

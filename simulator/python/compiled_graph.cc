@@ -8,7 +8,8 @@ bool Fits(const std::vector<int64_t>& dims, const CompiledGraph::Source& source)
   if (dims.size() != source.dims.size()) return false;
   for (size_t axis = 0; axis < dims.size(); ++axis) {
     const int64_t bound = source.max_dims.empty() ? -1 : source.max_dims[axis];
-    if (source.dims[axis] >= 0 ? dims[axis] != source.dims[axis] : bound >= 0 && dims[axis] > bound) {
+    if (source.dims[axis] >= 0 ? dims[axis] != source.dims[axis]
+                               : bound >= 0 && dims[axis] > bound) {
       return false;
     }
   }

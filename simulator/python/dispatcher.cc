@@ -44,10 +44,12 @@ class Speller {
       const int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow);
       return overflow == 0 && Put('i', number);
     }
-    if (value == Py_None || PyBool_Check(value)) return Put('p', reinterpret_cast<uintptr_t>(value));
+    if (value == Py_None || PyBool_Check(value))
+      return Put('p', reinterpret_cast<uintptr_t>(value));
     if (PyUnicode_CheckExact(value)) {
       return Put('k', static_cast<char>(PyUnicode_KIND(value))) &&
-             PutBytes('s', PyUnicode_DATA(value), PyUnicode_GET_LENGTH(value) * PyUnicode_KIND(value));
+             PutBytes('s', PyUnicode_DATA(value),
+                      PyUnicode_GET_LENGTH(value) * PyUnicode_KIND(value));
     }
     if (PyBytes_CheckExact(value)) {
       return PutBytes('b', PyBytes_AS_STRING(value), PyBytes_GET_SIZE(value));
@@ -113,7 +115,8 @@ struct KeyMatcher {
 }  // namespace
 
 std::shared_ptr<Caller> Dispatcher::Bind(PyObject* const* attributes, size_t count) const {
-  return std::make_shared<Caller>(Own(PyObject_Vectorcall(bind_.ptr(), attributes, count, nullptr)));
+  return std::make_shared<Caller>(
+      Own(PyObject_Vectorcall(bind_.ptr(), attributes, count, nullptr)));
 }
 
 py::object Dispatcher::Call(PyObject* const* arguments, size_t count) {
@@ -121,9 +124,10 @@ py::object Dispatcher::Call(PyObject* const* arguments, size_t count) {
   PyObject* const* attributes = arguments + input_count_;
   const size_t attribute_count = count - input_count_ - 1;
   // Takes its own reference, since another thread may empty the table during the call.
-  const auto call = [&](std::shared_ptr<Caller> caller) {  // NOLINT(performance-unnecessary-value-param)
-    return caller->Call(arguments, input_count_, arguments[count - 1]);
-  };
+  const auto call =
+      [&](std::shared_ptr<Caller> caller) {  // NOLINT(performance-unnecessary-value-param)
+        return caller->Call(arguments, input_count_, arguments[count - 1]);
+      };
 
   if (latest_ != nullptr) {
     KeyMatcher matcher{latest_->first};

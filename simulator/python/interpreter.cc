@@ -31,7 +31,8 @@ void RaiseInPython(const Error& error) {
 
 void RunWithoutGil(const std::function<void()>& work) {
   std::exception_ptr failure;
-  // Not a scope guard: taking the GIL back ends a daemon thread at exit, which a destructor forbids.
+  // Not a scope guard: taking the GIL back ends a daemon thread at exit, which a destructor
+  // forbids.
   PyThreadState* const thread = PyEval_SaveThread();
   try {
     const std::shared_lock<std::shared_mutex> lock(*fork_gate);

@@ -74,7 +74,10 @@ void BindLaunching(py::module_& module) {
   py::class_<Library, std::unique_ptr<Library, py::nodelete>>(module, "Library")
       .def_static("load", &Library::Load, py::return_value_policy::reference)
       .def("kernel_names", &Library::KernelNames)
-      .def("has_shape_rule", [](const Library& library, const std::string& op) { return static_cast<bool>(library.Find(op).infer_shape); })
+      .def("has_shape_rule",
+           [](const Library& library, const std::string& op) {
+             return static_cast<bool>(library.Find(op).infer_shape);
+           })
       .def("reset_state", &Library::ResetState);
 
   py::class_<Plan, std::shared_ptr<Plan>>(module, "Plan")

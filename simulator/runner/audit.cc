@@ -17,6 +17,8 @@ namespace opwright::sim {
 namespace {
 
 constexpr uint64_t kGuardBytes = 4096;
+// A checker tries wild attribute values, and must not fill the machine for them.
+constexpr uint64_t kMaxOutputBytes = uint64_t{256} << 20;
 
 // Memory filled with one byte, with a margin of the same on each side.
 class GuardedBuffer {
@@ -50,23 +52,22 @@ class GuardedBuffer {
 class Audit : OutputAllocator {
  public:
   Audit(const Library& library, std::string_view request, bool exact_buffers)
-      : wire_(request), node_(Plan::Decode(library, wire_.Blob())),
+      : wire_(request),
+        node_(Plan::Decode(library, wire_.Blob())),
         margin_(exact_buffers ? 0 : kGuardBytes) {
     if (wire_.Int() != 0) library.ResetState();
     SetNumThreads(static_cast<int>(wire_.Int()));
     SetForcedSplit(static_cast<int>(wire_.Int()));
     opwright_host_ignores_grain = wire_.Int() != 0;
     fill_ = static_cast<char>(wire_.Int());
+    only_infers_ = wire_.Int() != 0;
   }
 
   std::string Run() {
     WireWriter reply;
-    bool launched = false;
+    std::vector<Spec> outputs;
     try {
-      ReadInputs();
-      node_.Prepare();
-      node_.Launch(*this);
-      launched = true;
+      outputs = only_infers_ ? Infer() : Launch();
       reply.Blob("");
       reply.Blob("");
     } catch (const Error& error) {
@@ -79,24 +80,34 @@ class Audit : OutputAllocator {
       reply.Blob(finding.kind);
       reply.Blob(finding.message);
     }
-    reply.Int(launched ? static_cast<int64_t>(node_.outputs().size()) : 0);
-    for (size_t i = 0; launched && i < node_.outputs().size(); ++i) {
-      const Spec& output = node_.outputs()[i];
+    reply.Int(static_cast<int64_t>(outputs.size()));
+    for (const Spec& output : outputs) {
       reply.Int(output.dtype);
       reply.Array(output.dims);
-      reply.Blob({static_cast<const char*>(output.data), output.bytes});
+      if (only_infers_) {
+        reply.Array(output.max_dims);
+      } else {
+        reply.Blob({static_cast<const char*>(output.data), output.bytes});
+      }
     }
     return reply.bytes();
   }
 
  private:
   void* Allocate(size_t index, const Spec& output) override {
-    if (output.bytes > MemoryLimit()) return nullptr;
+    if (output.bytes > kMaxOutputBytes) return nullptr;
     return outputs_.insert_or_assign(index, GuardedBuffer(output.bytes, margin_, fill_))
         .first->second.data();
   }
 
-  void ReadInputs() {
+  std::vector<Spec> Infer() {
+    return ShapeInference(node_.plan()).Run(wire_.List([&] {
+      return Spec{static_cast<aicpu::DataType>(wire_.Int()), wire_.Array<int64_t>(),
+                  wire_.Array<int64_t>()};
+    }));
+  }
+
+  std::vector<Spec> Launch() {
     for (int64_t index = 0, count = wire_.Int(); index < count; ++index) {
       const auto dtype = static_cast<aicpu::DataType>(wire_.Int());
       const auto dims = wire_.Array<int64_t>();
@@ -105,6 +116,9 @@ class Audit : OutputAllocator {
       std::copy(bytes.begin(), bytes.end(), data);
       node_.SetInput(index, dtype, dims.data(), dims.size(), data, bytes.size());
     }
+    node_.Prepare();
+    node_.Launch(*this);
+    return node_.outputs();
   }
 
   std::vector<Finding> Inspect() const {
@@ -127,6 +141,7 @@ class Audit : OutputAllocator {
   Node node_;
   uint64_t margin_;
   char fill_ = 0;
+  bool only_infers_ = false;
   std::vector<std::string_view> originals_;
   std::vector<GuardedBuffer> inputs_;
   std::map<size_t, GuardedBuffer> outputs_;

@@ -16,18 +16,28 @@ using TensorPointer = std::shared_ptr<aicpu::Tensor>;
 
 struct Attribute {
   // Python numbers the kinds in this order.
-  using Value =
-      std::variant<int64_t, float, bool, std::string, aicpu::DataType, ShapePointer, TensorPointer,
-                   std::vector<int64_t>, std::vector<float>, std::vector<bool>,
-                   std::vector<std::string>, std::vector<aicpu::DataType>,
-                   std::vector<ShapePointer>, std::vector<TensorPointer>,
-                   std::vector<std::vector<int64_t>>>;
+  using Value = std::variant<int64_t, float, bool, std::string, aicpu::DataType, ShapePointer,
+                             TensorPointer, std::vector<int64_t>, std::vector<float>,
+                             std::vector<bool>, std::vector<std::string>,
+                             std::vector<aicpu::DataType>, std::vector<ShapePointer>,
+                             std::vector<TensorPointer>, std::vector<std::vector<int64_t>>>;
 
   const char* KindName() const {
-    constexpr const char* kNames[] = {
-        "Int",          "Float",           "Bool",       "String",     "DataType",
-        "TensorShape",  "Tensor",          "ListInt",    "ListFloat",  "ListBool",
-        "ListString",   "ListDataType",    "ListTensorShape", "ListTensor", "ListListInt"};
+    constexpr const char* kNames[] = {"Int",
+                                      "Float",
+                                      "Bool",
+                                      "String",
+                                      "DataType",
+                                      "TensorShape",
+                                      "Tensor",
+                                      "ListInt",
+                                      "ListFloat",
+                                      "ListBool",
+                                      "ListString",
+                                      "ListDataType",
+                                      "ListTensorShape",
+                                      "ListTensor",
+                                      "ListListInt"};
     return kNames[value.index()];
   }
 

@@ -34,8 +34,9 @@ void* GraphExecutor::Allocate(size_t index, const Spec& output) {
   if (!is_result_[id] && !spare_.empty()) {
     // The most recently freed block that fits is the likeliest to be in cache. If none fits, one
     // is given up for a larger one, so their number does not grow.
-    const auto fit = std::find_if(spare_.rbegin(), spare_.rend(),
-                                  [&](const Block& spare) { return spare.bytes() >= output.bytes; });
+    const auto fit = std::find_if(spare_.rbegin(), spare_.rend(), [&](const Block& spare) {
+      return spare.bytes() >= output.bytes;
+    });
     if (fit != spare_.rend()) std::swap(*fit, spare_.back());
     block = std::move(spare_.back());
     spare_.pop_back();

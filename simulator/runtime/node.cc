@@ -74,7 +74,8 @@ Node::Node(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)), inference
 void Node::SetInput(size_t index, aicpu::DataType dtype, const int64_t* dims, size_t rank,
                     const void* data, uint64_t bytes) {
   Spec& input = inputs_.at(index);
-  if (input.dtype != dtype || !std::equal(dims, dims + rank, input.dims.begin(), input.dims.end())) {
+  if (input.dtype != dtype ||
+      !std::equal(dims, dims + rank, input.dims.begin(), input.dims.end())) {
     prepared_ = false;
     input.dtype = dtype;
     input.dims.assign(dims, dims + rank);
@@ -206,7 +207,8 @@ void Node::Collect(size_t index) {
     throw Error(kBrokenShape, OutputLabel(index) + " was given shape " + ToString(real) +
                                   ", which " + rule + " " + ToString(dims));
   };
-  if (real.size() != expected.allocated_dims.size()) refuse("changes the rank of", expected.spec.dims);
+  if (real.size() != expected.allocated_dims.size())
+    refuse("changes the rank of", expected.spec.dims);
   for (size_t axis = 0; axis < real.size(); ++axis) {
     if (expected.spec.dims[axis] >= 0 && real[axis] != expected.spec.dims[axis]) {
       refuse("contradicts the inferred", expected.spec.dims);
@@ -216,7 +218,8 @@ void Node::Collect(size_t index) {
     }
   }
   if (output.data == nullptr) {
-    if (BytesOf(output.dtype, real) != 0) refuse("has no memory; its bound is", expected.allocated_dims);
+    if (BytesOf(output.dtype, real) != 0)
+      refuse("has no memory; its bound is", expected.allocated_dims);
     if (Provide(index, 0) == nullptr) throw std::bad_alloc();
   }
   if (output.dims == real) return;

@@ -31,7 +31,8 @@ OwnedState::OwnedState(const Plan& plan, const std::optional<std::string>& saved
 }
 
 void OwnedState::AttachTo(Plan& plan) const {
-  plan.attributes.push_back(MakeAttribute("_opwright_owner", reinterpret_cast<int64_t>(slot_.get())));
+  plan.attributes.push_back(
+      MakeAttribute("_opwright_owner", reinterpret_cast<int64_t>(slot_.get())));
   plan.owned.push_back(slot_);
 }
 

@@ -6,7 +6,8 @@
 namespace opwright::sim {
 namespace {
 
-void Connect(const Plan& plan, const std::vector<Port>& ports, std::vector<OperatorPort>& declared) {
+void Connect(const Plan& plan, const std::vector<Port>& ports,
+             std::vector<OperatorPort>& declared) {
   if (ports.size() != declared.size()) {
     throw Error(kInternal, plan.op + ": the compiled prototype differs from the Python signature");
   }

@@ -8,7 +8,8 @@
 
 namespace opwright::sim {
 
-// The calling thread counts as one. The default is OPWRIGHT_NUM_THREADS, or the usable cores up to 8.
+// The calling thread counts as one. The default is OPWRIGHT_NUM_THREADS, or the usable cores up
+// to 8.
 OPWRIGHT_SIMULATOR_API int NumThreads();
 OPWRIGHT_SIMULATOR_API void SetNumThreads(int count);
 

@@ -30,15 +30,17 @@ AliasTable::AliasTable(Buffer<float> weights)
   });
 }
 
-AliasTable::AliasTable(int64_t range, StateReader& reader) : modulus_(static_cast<uint32_t>(range)) {
+AliasTable::AliasTable(int64_t range, StateReader& reader)
+    : modulus_(static_cast<uint32_t>(range)) {
   StateReader::Expect(reader.words_left() / 2 >= static_cast<uint64_t>(range), "it ends early");
   columns_ = Buffer<Column>(range);
   probabilities_ = Buffer<float>(range);
   for (int64_t id = 0; id < range; ++id) {
     columns_[id] = BitCast<Column>(reader.Read());
     probabilities_[id] = BitCast<float>(static_cast<uint32_t>(reader.Read()));
-    StateReader::Expect(columns_[id].alias < range && probabilities_[id] >= 0 && probabilities_[id] <= 1,
-                        "its table of weights is damaged");
+    StateReader::Expect(
+        columns_[id].alias < range && probabilities_[id] >= 0 && probabilities_[id] <= 1,
+        "its table of weights is damaged");
     drawable_ += probabilities_[id] > 0 ? 1 : 0;
   }
 }
@@ -70,7 +72,8 @@ void AliasTable::PairColumns(const Buffer<float>& weights, double sum) {
   drawable_ = weights.size();
   int64_t large = next(weights.size(), false);
   double large_height = large >= 0 ? height(large) : 0;
-  int64_t last_large = large >= 0 ? large : std::max_element(weights.begin(), weights.end()) - weights.begin();
+  int64_t last_large =
+      large >= 0 ? large : std::max_element(weights.begin(), weights.end()) - weights.begin();
   for (int64_t small = next(weights.size(), true); small >= 0; small = next(small, true)) {
     int64_t filling = small;
     double filled = height(small);
@@ -102,17 +105,18 @@ void AliasTable::PairColumns(const Buffer<float>& weights, double sum) {
 }
 
 void AliasTable::Resolve(const uint32_t* words, int64_t* ids, int64_t count) const {
-  Vectorized([=, modulus = modulus_, columns = columns_.data(), cached = range() <= kCachedColumns] {
-    for (int64_t i = 0; i < count; ++i) ids[i] = modulus.Of(words[(2 * i) + 1]);
-    for (int64_t i = 0; i < count; ++i) {
-      if (!cached && i + kLookAhead < count) __builtin_prefetch(columns + ids[i + kLookAhead]);
-      const int64_t id = ids[i];
-      const Column column = columns[id];
-      // A mask, since a branch here would be mispredicted.
-      const int64_t keep = UnitFloat(words[2 * i]) < column.cut ? -1 : 0;
-      ids[i] = column.alias ^ ((id ^ column.alias) & keep);
-    }
-  });
+  Vectorized(
+      [=, modulus = modulus_, columns = columns_.data(), cached = range() <= kCachedColumns] {
+        for (int64_t i = 0; i < count; ++i) ids[i] = modulus.Of(words[(2 * i) + 1]);
+        for (int64_t i = 0; i < count; ++i) {
+          if (!cached && i + kLookAhead < count) __builtin_prefetch(columns + ids[i + kLookAhead]);
+          const int64_t id = ids[i];
+          const Column column = columns[id];
+          // A mask, since a branch here would be mispredicted.
+          const int64_t keep = UnitFloat(words[2 * i]) < column.cut ? -1 : 0;
+          ids[i] = column.alias ^ ((id ^ column.alias) & keep);
+        }
+      });
 }
 
 void AliasTable::ExpectedCounts(const int64_t* ids, float* counts, int64_t count,

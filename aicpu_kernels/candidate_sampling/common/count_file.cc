@@ -26,7 +26,8 @@ string_view WithoutPadding(string_view line) {
     if (IsDigit(line.back())) break;
     if (IsPadding(line.back())) {
       line.remove_suffix(1);
-    } else if (size >= 2 && line.substr(size - 2) == "\"\"" && (size == 2 || IsPadding(line[size - 3]))) {
+    } else if (size >= 2 && line.substr(size - 2) == "\"\"" &&
+               (size == 2 || IsPadding(line[size - 3]))) {
       line.remove_suffix(2);
     } else {
       break;
@@ -47,8 +48,8 @@ struct Field {
 
 // The last column of a line that has no padding.
 Field LastField(string_view line, char separator) {
-  const size_t quote = line.size() > 1 && line.back() == '"' ? line.rfind('"', line.size() - 2)
-                                                             : string_view::npos;
+  const size_t quote =
+      line.size() > 1 && line.back() == '"' ? line.rfind('"', line.size() - 2) : string_view::npos;
   const size_t cut = line.rfind(separator, quote);
   string_view text = line.substr(cut + 1);
   if (!text.empty() && IsDigit(text.front())) return {text, cut != string_view::npos};
@@ -65,7 +66,8 @@ std::optional<float> ParseNumber(string_view text) {
   for (; digits < text.size() && IsDigit(text[digits]); ++digits) {
     whole = (whole * 10) + (text[digits] - '0');
   }
-  if (digits == text.size() && digits > 0 && digits < 19) return static_cast<float>(static_cast<int64_t>(whole));
+  if (digits == text.size() && digits > 0 && digits < 19)
+    return static_cast<float>(static_cast<int64_t>(whole));
 
   // The process's locale may use a decimal comma.
   static const locale_t neutral = newlocale(LC_ALL_MASK, "C", nullptr);
@@ -132,10 +134,12 @@ CountFile ReadCounts(TextFile& file) {
     const std::optional<float> count = ParseNumber(field.text);
     if (!count) {
       if (LooksNumeric(field.text) && (field.follows_separator || !result.counts.empty())) {
-        refuse(field.text, " is ambiguous as a count; write it with a decimal point and without "
-                           "grouping, and quote a word that ends in digits");
+        refuse(field.text,
+               " is ambiguous as a count; write it with a decimal point and without "
+               "grouping, and quote a word that ends in digits");
       }
-      const bool mistyped = field.follows_separator && !field.text.empty() && IsDigit(field.text[0]);
+      const bool mistyped =
+          field.follows_separator && !field.text.empty() && IsDigit(field.text[0]);
       if (mistyped || !result.counts.empty() || ++header_lines > kMaxHeaderLines) {
         refuse(field.text, " is not a number; the count must be the last column");
       }
@@ -154,7 +158,8 @@ CountFile ReadCounts(TextFile& file) {
       const std::string labels = {separator, '0', separator, '1'};
       result.may_start_with_labels = line == labels || line == labels.substr(0, 2);
       if (header_lines == 0) {
-        result.note = Join({"; line ", lines.number(), ", ", Excerpt(line), ", was read as a word"});
+        result.note =
+            Join({"; line ", lines.number(), ", ", Excerpt(line), ", was read as a word"});
       }
     }
     result.counts.push_back(*count);

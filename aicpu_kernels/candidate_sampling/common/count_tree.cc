@@ -147,7 +147,8 @@ template <class Count>
 void CountTree<Count>::Locate(int64_t* positions, int64_t count) const {
   for (int64_t done = 0; done < count; done += kBatch) {
     const auto batch = static_cast<int>(std::min<int64_t>(kBatch, count - done));
-    dense_ ? LocateBatch<true>(positions + done, batch) : LocateBatch<false>(positions + done, batch);
+    dense_ ? LocateBatch<true>(positions + done, batch)
+           : LocateBatch<false>(positions + done, batch);
   }
 }
 

@@ -58,7 +58,9 @@ class CountTree {
   }
   int64_t Root() const { return dense_ ? 0 : 1; }
   int64_t NodeOf(int64_t id, int level) const;
-  static int Digit(int64_t id, int level) { return static_cast<int>(id >> (kBits * level)) & (kFanOut - 1); }
+  static int Digit(int64_t id, int level) {
+    return static_cast<int>(id >> (kBits * level)) & (kFanOut - 1);
+  }
   static Count Before(const Node& node, int digit) {
     return node.sums[(digit - 1) & (kFanOut - 1)] & (digit == 0 ? 0 : ~Count{0});
   }

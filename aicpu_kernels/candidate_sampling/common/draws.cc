@@ -99,16 +99,17 @@ const uint32_t* Draws::AcceptWords(int64_t count) {
   for (int64_t kept = 0; kept < needed;) {
     const int64_t missing = needed - kept;
     std::atomic<bool> suspect{false};
-    ParallelFor((missing + kChunkWords - 1) / kChunkWords, kChunksPerCore,
-                [&](int64_t first_chunk, int64_t last_chunk) {
-                  const int64_t begin = first_chunk * kChunkWords;
-                  const int64_t length = std::min(last_chunk * kChunkWords, missing) - begin;
-                  uint32_t* const part = words + kept + begin;
-                  philox_.Read(position_ + begin, part, length);
-                  if (safe_from > 0 && Vectorized([=] { return Smallest(part, length); }) < safe_from) {
-                    suspect.store(true, std::memory_order_relaxed);
-                  }
-                });
+    ParallelFor(
+        (missing + kChunkWords - 1) / kChunkWords, kChunksPerCore,
+        [&](int64_t first_chunk, int64_t last_chunk) {
+          const int64_t begin = first_chunk * kChunkWords;
+          const int64_t length = std::min(last_chunk * kChunkWords, missing) - begin;
+          uint32_t* const part = words + kept + begin;
+          philox_.Read(position_ + begin, part, length);
+          if (safe_from > 0 && Vectorized([=] { return Smallest(part, length); }) < safe_from) {
+            suspect.store(true, std::memory_order_relaxed);
+          }
+        });
     position_ += missing;
     kept = suspect ? DropRejected(rule_, words, kept, needed) : needed;
   }

@@ -19,7 +19,8 @@ class Learned final : public Distribution {
 
   // The width of a draw follows the total alone, so that a restored state draws the same.
   DrawRule rule() const override {
-    if (total_ <= UINT32_MAX) return {DrawRule::kBounded32, Modulus<uint32_t>(total_).biased_words()};
+    if (total_ <= UINT32_MAX)
+      return {DrawRule::kBounded32, Modulus<uint32_t>(total_).biased_words()};
     return {DrawRule::kBounded64, Modulus<uint64_t>(total_).biased_words()};
   }
 

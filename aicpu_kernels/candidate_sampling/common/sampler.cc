@@ -77,9 +77,11 @@ Progress DrawUnique(Draws& draws, const Seen& seen, Out<int64_t> sample, uint64_
   double draws_per_new_id = 1;
   while (progress.kept < sample.size() && progress.draws < limit) {
     const double guess = static_cast<double>(sample.size() - progress.kept) * draws_per_new_id;
-    const int64_t count = (static_cast<int64_t>(std::min<double>(guess, Draws::kMaxBatch)) + 31) & ~31;
+    const int64_t count =
+        (static_cast<int64_t>(std::min<double>(guess, Draws::kMaxBatch)) + 31) & ~31;
     draws.Next(batch.Reserve(count), count);
-    const Progress before = std::exchange(progress, KeepNew(seen, batch.data(), count, sample, progress));
+    const Progress before =
+        std::exchange(progress, KeepNew(seen, batch.data(), count, sample, progress));
     // The exact end matters only if it lies past the reserved words.
     if (progress.kept == sample.size() && draws.words_used() > reserved_words) {
       draws.KeepOnly(progress.draws - before.draws);
@@ -99,7 +101,8 @@ Progress Draw(Draws& draws, int64_t range, const Request& request, uint64_t rese
     return {sample.size(), sample.size()};
   }
   // Bits are faster while clearing them costs less than the draws.
-  if (range / 8 <= std::max<int64_t>(8192, std::min<int64_t>(64 * sample.size(), (16 * sample.size()) + (1 << 19)))) {
+  if (range / 8 <= std::max<int64_t>(8192, std::min<int64_t>(64 * sample.size(),
+                                                             (16 * sample.size()) + (1 << 19)))) {
     return DrawUnique(draws, SeenBits(range), sample, reserved_words);
   }
   return DrawUnique(draws, SeenTable(sample.size()), sample, reserved_words);
@@ -109,7 +112,8 @@ void FillCounts(const Distribution& distribution, const Request& request, const 
   constexpr int64_t kInCache = 1024;
   const auto fill = [&](const int64_t* ids, float* counts, int64_t begin, int64_t end) {
     for (; begin < end; begin += kInCache) {
-      distribution.ExpectedCounts(ids + begin, counts + begin, std::min(end - begin, kInCache), rule);
+      distribution.ExpectedCounts(ids + begin, counts + begin, std::min(end - begin, kInCache),
+                                  rule);
     }
   };
   const int64_t labels = request.labels.size();

@@ -8,7 +8,8 @@ const aicpu::AttrValue* ContextAttributes::Find(const char* name) const {
 
 void ContextAttributes::Read(const Attr& attr, std::vector<DType>& value) {
   value.clear();
-  for (const aicpu::DataType type : attr.GetListDataType()) value.push_back(static_cast<DType>(type));
+  for (const aicpu::DataType type : attr.GetListDataType())
+    value.push_back(static_cast<DType>(type));
 }
 
 }  // namespace opwright

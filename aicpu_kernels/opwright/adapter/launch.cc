@@ -99,8 +99,8 @@ void Launch::Describe(const char* name, TensorSpec& input) {
 void Launch::DescribeOptional(const char* name, TensorSpec& input) {
   // The op info asks for placeholders, which are scalars without data.
   const aicpu::Tensor* tensor = context_.Input(next_input_);
-  input.present =
-      tensor != nullptr && (tensor->GetData() != nullptr || tensor->GetTensorShape()->GetDims() > 0);
+  input.present = tensor != nullptr &&
+                  (tensor->GetData() != nullptr || tensor->GetTensorShape()->GetDims() > 0);
   if (input.present) {
     Describe(name, input);
   } else {

@@ -95,9 +95,9 @@ class Launch {
   Status FinishOutputs();
   // Two outputs that share a bounded size must have been given the same count.
   static Status SameCount(const char* size, const TensorSpec& a, int axis_a, const TensorSpec& b,
-                   int axis_b);
+                          int axis_b);
   static Status SameCount(const char* size, const std::vector<TensorSpec>& a, int axis_a,
-                   const std::vector<TensorSpec>& b, int axis_b);
+                          const std::vector<TensorSpec>& b, int axis_b);
 
  private:
   friend View<char> AllocatePending(PendingOutput& output, Dims counts);

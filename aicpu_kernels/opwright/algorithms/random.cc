@@ -26,7 +26,8 @@ inline Block Scramble(Block in, uint32_t key0, uint32_t key1) {
   const uint64_t p = uint64_t{0xD2511F53} * in.word[0];
   const uint64_t q = uint64_t{0xCD9E8D57} * in.word[2];
   const Block out = {{static_cast<uint32_t>(q >> 32) ^ in.word[1] ^ key0, static_cast<uint32_t>(q),
-                      static_cast<uint32_t>(p >> 32) ^ in.word[3] ^ key1, static_cast<uint32_t>(p)}};
+                      static_cast<uint32_t>(p >> 32) ^ in.word[3] ^ key1,
+                      static_cast<uint32_t>(p)}};
   if constexpr (kRounds == 1) {
     return out;
   } else {
@@ -41,9 +42,9 @@ void MakeBlocks(uint64_t key, __uint128_t first, uint32_t* words, uint32_t count
   Vectorized([=] {
     uint32_t* out = words;
     for (uint32_t i = 0; i < count; ++i, out += kWordsPerBlock) {
-      const Block block = Scramble<10>(
-          {{counter.word[0] + i, counter.word[1], counter.word[2], counter.word[3]}},
-          static_cast<uint32_t>(key), static_cast<uint32_t>(key >> 32));
+      const Block block =
+          Scramble<10>({{counter.word[0] + i, counter.word[1], counter.word[2], counter.word[3]}},
+                       static_cast<uint32_t>(key), static_cast<uint32_t>(key >> 32));
       out[0] = block.word[0];
       out[1] = block.word[1];
       out[2] = block.word[2];

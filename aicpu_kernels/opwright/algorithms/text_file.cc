@@ -18,8 +18,9 @@ bool StartsWith(std::string_view text, std::string_view prefix) {
 // A file's clock ticks coarsely, so a second change within one tick would leave its times alone.
 bool ChangedWithinOneTick(const timespec& changed) {
   using std::chrono::milliseconds;
-  const auto age = std::chrono::system_clock::now().time_since_epoch() -
-                   (std::chrono::seconds(changed.tv_sec) + std::chrono::nanoseconds(changed.tv_nsec));
+  const auto age =
+      std::chrono::system_clock::now().time_since_epoch() -
+      (std::chrono::seconds(changed.tv_sec) + std::chrono::nanoseconds(changed.tv_nsec));
   const milliseconds tick(changed.tv_nsec == 0 ? 2000 : 20);
   return age > -tick && age < tick;
 }
@@ -32,7 +33,8 @@ TextFile::TextFile(const char* attribute, std::string path)
   struct stat info = {};
   if (stat(path_.c_str(), &info) != 0) FailWithErrno();
   if (!S_ISREG(info.st_mode)) {
-    Fail(InvalidArgument(Label(), S_ISDIR(info.st_mode) ? " is a directory" : " is not a regular file"));
+    Fail(InvalidArgument(Label(),
+                         S_ISDIR(info.st_mode) ? " is a directory" : " is not a regular file"));
   }
   size_ = info.st_size;
   identity_.Add(info.st_dev).Add(info.st_ino).Add(info.st_size);

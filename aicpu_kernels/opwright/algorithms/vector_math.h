@@ -51,7 +51,8 @@ inline float Log1p(float x) {
   // Splits 1 + x into a power of two and a factor near 1. Where the power is 1, x itself is exact.
   const float sum = 1 + x;
   const int32_t exponent = (BitCast<int32_t>(sum) - BitCast<int32_t>(0.70710678F)) >> 23;
-  const float factor = BitCast<float>(BitCast<uint32_t>(sum) - (static_cast<uint32_t>(exponent) << 23));
+  const float factor =
+      BitCast<float>(BitCast<uint32_t>(sum) - (static_cast<uint32_t>(exponent) << 23));
   const float rest = exponent == 0 ? x : factor - 1;
   return (static_cast<float>(exponent) * static_cast<float>(kLn2)) + LogRatio(rest / (2 + rest));
 }

@@ -16,8 +16,8 @@ namespace internal {
 // Wrappers with explicit targets, because GCC 7.3 rejects AVX-512 subsets in target_clones.
 #if defined(__x86_64__)
 template <class Body>
-[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,bmi,bmi2,popcnt"), gnu::flatten]] auto
-RunAvx512(Body body) {
+[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,bmi,bmi2,popcnt"),
+  gnu::flatten]] auto RunAvx512(Body body) {
   return body();
 }
 

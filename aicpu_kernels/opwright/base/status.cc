@@ -47,8 +47,8 @@ Status::Status(Code code, std::initializer_list<Piece> message)
     : code_(code), message_(Join(message)) {}
 
 std::string Status::ToString() const {
-  constexpr const char* kNames[] = {"Ok",                "InvalidArgument", "NotFound",
-                                    "ResourceExhausted", "Unimplemented",   "Internal"};
+  constexpr const char* kNames[] = {
+      "Ok", "InvalidArgument", "NotFound", "ResourceExhausted", "Unimplemented", "Internal"};
   return Join({kNames[static_cast<int>(code_)], ": ", message_});
 }
 

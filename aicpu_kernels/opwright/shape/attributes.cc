@@ -10,7 +10,8 @@ int ParseChoice(const char* attribute, const std::string& text,
                 std::initializer_list<const char*> choices) {
   int position = 0;
   for (const char* choice : choices) {
-    if (std::strlen(choice) == text.size() && strcasecmp(choice, text.c_str()) == 0) return position;
+    if (std::strlen(choice) == text.size() && strcasecmp(choice, text.c_str()) == 0)
+      return position;
     ++position;
   }
   std::string list;

@@ -24,7 +24,8 @@ uint64_t Scan(const int64_t* indices, Rank rank, Dims shape, int64_t begin, int6
   return Vectorized([=] {
     const auto key_of = [=](int64_t entry) {
       uint64_t key = 0;
-      for (int axis = 0; axis < rank - 1; ++axis) key = (key * shape[axis]) + indices[(entry * rank) + axis];
+      for (int axis = 0; axis < rank - 1; ++axis)
+        key = (key * shape[axis]) + indices[(entry * rank) + axis];
       return static_cast<int64_t>(key);
     };
     const auto range_faults = [=](int64_t entry) {
@@ -54,15 +55,18 @@ Status DescribeFault(const char* name, In<int64_t> indices, Dims shape, bool val
     const Dims index = row(entry);
     for (int64_t axis = 0; axis < shape.size(); ++axis) {
       if (Outside(index[axis], shape[axis])) {
-        return InvalidArgument(name, "[", entry, "] is ", index, ", which is outside the shape ", shape);
+        return InvalidArgument(name, "[", entry, "] is ", index, ", which is outside the shape ",
+                               shape);
       }
     }
     if (!validate || entry == 0) continue;
     const Dims before = row(entry - 1);
     if (!std::lexicographical_compare(before.begin(), before.end(), index.begin(), index.end())) {
       const bool repeated = std::equal(before.begin(), before.end(), index.begin());
-      return InvalidArgument(name, "[", entry, "] is ", index, repeated ? ", which repeats " : ", which is out of order after ",
-                             before, "; indices must strictly increase unless validate_indices is false");
+      return InvalidArgument(name, "[", entry, "] is ", index,
+                             repeated ? ", which repeats " : ", which is out of order after ",
+                             before,
+                             "; indices must strictly increase unless validate_indices is false");
     }
   }
   return InvalidArgument(name, " changed during the call");
@@ -75,7 +79,8 @@ int64_t CountGroups(Dims leading) {
   int64_t count = 1;
   for (const int64_t dim : leading) {
     if (__builtin_mul_overflow(count, dim, &count)) {
-      Fail(InvalidArgument("the leading dimensions ", leading, " make more sets than int64 can count"));
+      Fail(InvalidArgument("the leading dimensions ", leading,
+                           " make more sets than int64 can count"));
     }
   }
   return count;
@@ -100,7 +105,8 @@ Groups Groups::Sparse(const char* name, In<int64_t> indices, Dims shape, bool va
   std::atomic<uint64_t> faults{0};
   ParallelFor(groups.size_, kIndexGrain, [&](int64_t begin, int64_t end) {
     const auto scan = [&](auto known_rank) {
-      const uint64_t found = Scan(indices.data(), known_rank, shape, begin, end, groups.computed_keys_.data());
+      const uint64_t found =
+          Scan(indices.data(), known_rank, shape, begin, end, groups.computed_keys_.data());
       if (found != 0) faults |= found;
     };
     if (rank == 2) return scan(std::integral_constant<int, 2>());
@@ -115,10 +121,13 @@ Groups Groups::Sparse(const char* name, In<int64_t> indices, Dims shape, bool va
 }
 
 void Groups::SortByGroup() {
-  const auto key_of = [keys = keys_, stride = stride_](int64_t entry) { return keys[entry * stride]; };
+  const auto key_of = [keys = keys_, stride = stride_](int64_t entry) {
+    return keys[entry * stride];
+  };
   order_ = Buffer<int64_t>(size_);
   std::iota(order_.begin(), order_.end(), 0);
-  std::sort(order_.begin(), order_.end(), [=](int64_t a, int64_t b) { return key_of(a) < key_of(b); });
+  std::sort(order_.begin(), order_.end(),
+            [=](int64_t a, int64_t b) { return key_of(a) < key_of(b); });
   Buffer<int64_t> sorted(size_);
   std::transform(order_.begin(), order_.end(), sorted.begin(), key_of);
   computed_keys_ = std::move(sorted);

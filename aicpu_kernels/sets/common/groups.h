@@ -18,8 +18,11 @@ class Groups {
   class Cursor {
    public:
     Cursor(const Groups& groups, int64_t first_group, int64_t end_group)
-        : keys_(groups.keys_), stride_(groups.stride_), width_(groups.width_),
-          position_(groups.Start(first_group)), end_(groups.Start(end_group)) {
+        : keys_(groups.keys_),
+          stride_(groups.stride_),
+          width_(groups.width_),
+          position_(groups.Start(first_group)),
+          end_(groups.Start(end_group)) {
       Arrive(first_group);
     }
 
@@ -35,7 +38,8 @@ class Groups {
         position_ += width_;
       } else {
         constexpr int64_t kLeap = 64;
-        while (position_ + kLeap < end_ && keys_[(position_ + kLeap) * stride_] == group) position_ += kLeap;
+        while (position_ + kLeap < end_ && keys_[(position_ + kLeap) * stride_] == group)
+          position_ += kLeap;
         while (++position_ < end_ && keys_[position_ * stride_] == group) {
         }
       }

@@ -64,7 +64,8 @@ T* CombineLong(Operation operation, Row<T> a, Row<T> b, T* out) {
   const Buffer<T> moved(total);
   const auto itself = [](T value) { return value; };
   const Buffer<int64_t> a_starts = buckets.Distribute(a.values, a.size, moved.data(), itself);
-  const Buffer<int64_t> b_starts = buckets.Distribute(b.values, b.size, moved.data() + a.size, itself);
+  const Buffer<int64_t> b_starts =
+      buckets.Distribute(b.values, b.size, moved.data() + a.size, itself);
   return Vectorized([&, operation, out]() mutable {
     const auto bucket = [&](const T* values, const Buffer<int64_t>& starts, int64_t k) {
       return Row<T>{values + starts[k], starts[k + 1] - starts[k], moved.end()};

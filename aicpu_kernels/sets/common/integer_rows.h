@@ -15,7 +15,8 @@ template <class T>
 template <int kPadded, class Key, class T>
 inline void LoadPadded(Row<T> row, Key* keys) {
   if (row.limit - row.values >= kPadded) {
-    for (int i = 0; i < kPadded; ++i) keys[i] = row.values[i];  // NOLINT(bugprone-signed-char-misuse)
+    for (int i = 0; i < kPadded; ++i)
+      keys[i] = row.values[i];  // NOLINT(bugprone-signed-char-misuse)
   } else {
     std::fill_n(keys, kPadded, 0);
     std::copy_n(row.values, row.size, keys);

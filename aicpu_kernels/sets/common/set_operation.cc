@@ -55,7 +55,9 @@ struct Shards {
 
   template <class Work>
   void ForEach(const Work& work) {
-    ParallelFor(count, 1, [&](int64_t begin, int64_t end) { std::for_each(items + begin, items + end, work); });
+    ParallelFor(count, 1, [&](int64_t begin, int64_t end) {
+      std::for_each(items + begin, items + end, work);
+    });
   }
 
   Shard items[kMaxShards];
@@ -109,7 +111,8 @@ void WriteMatrixIndices(const Run* runs, int64_t count, int64_t* out, const int6
   });
 }
 
-void WriteIndices(Dims leading, const Run* runs, int64_t count, int64_t* out, const int64_t* limit) {
+void WriteIndices(Dims leading, const Run* runs, int64_t count, int64_t* out,
+                  const int64_t* limit) {
   if (leading.size() == 1) return WriteMatrixIndices(runs, count, out, limit);
   const int64_t rank = leading.size() + 1;
   for (const Run* run = runs; run != runs + count; ++run) {
@@ -149,9 +152,11 @@ Status CombineSets(Operation operation, Dims leading, const Operand<T>& a, const
   *std::copy(leading.begin(), leading.end(), result.shape.begin()) = longest;
   const int64_t rank = result.shape.size();
   shards.ForEach([&](const Shard& shard) {
-    std::copy_n(scratch.data() + shard.first_value, shard.values, values.data() + shard.first_output);
+    std::copy_n(scratch.data() + shard.first_value, shard.values,
+                values.data() + shard.first_output);
     int64_t* const out = indices.data() + (shard.first_output * rank);
-    WriteIndices(leading, runs.data() + shard.first_run, shard.runs, out, out + (shard.values * rank));
+    WriteIndices(leading, runs.data() + shard.first_run, shard.runs, out,
+                 out + (shard.values * rank));
   });
   return Ok();
 }
@@ -168,16 +173,17 @@ Status CountSets(const Operand<T>& sets, Out<int32_t> sizes) {
         const Row<T> row = sets.Take(cursor, group);
         T* const distinct = scratch.Reserve(std::max<int64_t>(row.size, kShortRow));
         const Row<T> nothing = {row.values, 0, row.values};
-        sizes[group] = static_cast<int32_t>(Combine(Operation::Union(), row, nothing, distinct) - distinct);
+        sizes[group] =
+            static_cast<int32_t>(Combine(Operation::Union(), row, nothing, distinct) - distinct);
       }
     });
   });
   return Ok();
 }
 
-#define OPWRIGHT_INSTANTIATE_SETS(T)                                                           \
-  template Status CombineSets(Operation, Dims, const Operand<T>&, const Operand<T>&,           \
-                              const Result<T>&);                                               \
+#define OPWRIGHT_INSTANTIATE_SETS(T)                                                 \
+  template Status CombineSets(Operation, Dims, const Operand<T>&, const Operand<T>&, \
+                              const Result<T>&);                                     \
   template Status CountSets(const Operand<T>&, Out<int32_t>)
 
 OPWRIGHT_INSTANTIATE_SETS(int8_t);

@@ -36,7 +36,8 @@ int64_t KeyOf(String text, size_t depth) {
     const auto byte = [&](size_t i) { return uint64_t{static_cast<uint8_t>(bytes[i])} << (8 * i); };
     word = byte(0) | byte(left / 2) | byte(left - 1);
   }
-  const uint64_t key = (__builtin_bswap64(word) & ~uint64_t{0xFF}) | std::min<uint64_t>(left, kGoesOn);
+  const uint64_t key =
+      (__builtin_bswap64(word) & ~uint64_t{0xFF}) | std::min<uint64_t>(left, kGoesOn);
   return static_cast<int64_t>(key ^ uint64_t{1} << 63);
 }
 
@@ -144,7 +145,8 @@ class Combiner {
       const String ours = first.substr(0, shared);
       const String theirs = At(i).substr(known, shared);
       if (ours == theirs) continue;
-      shared = std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end()).first - ours.begin();
+      shared = std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end()).first -
+               ours.begin();
     }
     return shared == kAllEqual ? kAllEqual : known + shared;
   }

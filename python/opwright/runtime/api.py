@@ -50,7 +50,9 @@ def reset_state() -> None:
 
 def set_num_threads(count: int) -> None:
     """Sets how many threads a kernel may use, the caller's included. Results never depend on it."""
-    _native.set_num_threads(min(check_attr("set_num_threads", Attr("count", "int", minimum=1), count), 2**31 - 1))
+    _native.set_num_threads(
+        min(check_attr("set_num_threads", Attr("count", "int", minimum=1), count), 2**31 - 1)
+    )
 
 
 def get_num_threads() -> int:

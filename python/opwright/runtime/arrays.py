@@ -58,9 +58,13 @@ def read(value: Any) -> Given:
         array = np.asarray(value, dtype=object if is_text else None)
     except (ValueError, TypeError, RuntimeError, BufferError) as error:
         ragged = "inhomogeneous" in str(error)
-        raise ValueError("has rows of unequal length" if ragged else f"is not an array: {error}") from None
+        raise ValueError(
+            "has rows of unequal length" if ragged else f"is not an array: {error}"
+        ) from None
     if not typed and not is_text and _kind(array.dtype) == "s":
-        raise ValueError(f"is {reprlib.repr(value)}, but must be all strings or all numbers of up to 64 bits")
+        raise ValueError(
+            f"is {reprlib.repr(value)}, but must be all strings or all numbers of up to 64 bits"
+        )
     return Given(array, typed)
 
 

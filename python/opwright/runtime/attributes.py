@@ -21,7 +21,11 @@ _BOOLS = (bool, np.bool_)
 
 def _scalar(value: Any) -> Any:
     """The number in an array or tensor of no dimensions."""
-    return np.asarray(value)[()] if hasattr(value, "__array__") and not isinstance(value, np.generic) else value
+    return (
+        np.asarray(value)[()]
+        if hasattr(value, "__array__") and not isinstance(value, np.generic)
+        else value
+    )
 
 
 def _int(value: Any) -> int:
@@ -60,7 +64,9 @@ def _string(value: Any) -> bytes:
 
 
 def _items(value: Any, noun: str) -> Any:
-    if isinstance(value, str | bytes | Mapping | set | frozenset) or not isinstance(value, Iterable):
+    if isinstance(value, str | bytes | Mapping | set | frozenset) or not isinstance(
+        value, Iterable
+    ):
         raise ValueError(f"must be {noun}")
     if hasattr(value, "__array__"):
         if (array := arrays.read(value).array).ndim == 0:
@@ -70,7 +76,9 @@ def _items(value: Any, noun: str) -> Any:
 
 
 def _shape(value: Any) -> tuple[int, ...]:
-    dims = tuple(-1 if dim is None else _int(dim) for dim in _items(value, "a shape, such as [2, None]"))
+    dims = tuple(
+        -1 if dim is None else _int(dim) for dim in _items(value, "a shape, such as [2, None]")
+    )
     if dims != (-2,) and min(dims, default=0) < -1:
         raise ValueError("must have no negative size")
     return dims
@@ -82,7 +90,11 @@ def _tensor(value: Any) -> Array:
 
 
 def _function(value: Any) -> str:
-    name = value if isinstance(value, str) else getattr(value, "name", getattr(value, "__name__", None))
+    name = (
+        value
+        if isinstance(value, str)
+        else getattr(value, "name", getattr(value, "__name__", None))
+    )
     if not isinstance(name, str):
         raise ValueError("must be a function or the name of one")
     return name

@@ -26,7 +26,7 @@ def _values(given: Any) -> Any:
 class BareKernel:
     """Each call's arguments stand in for the signature. As mappings, they also name the tensors."""
 
-    def __init__(self, name: str, library: "Library") -> None:
+    def __init__(self, name: str, library: "Library | None") -> None:
         self.name, self.library = name, library
 
     def bind(self, inputs: Any, attrs: Any, num_outputs: Any, outputs: Any) -> tuple[Binding, Any]:
@@ -36,12 +36,16 @@ class BareKernel:
                 f"{self.name} has no prototype, so state its outputs, as in "
                 "outputs=[TensorSpec('float32', (2, 3))]"
             )
-        guessed = [guess_attr(name, value) for name, value in attrs_by_name(self.name, attrs).items()]
+        guessed = [
+            guess_attr(name, value) for name, value in attrs_by_name(self.name, attrs).items()
+        ]
         op: Op[Any] = Op(self.name, _ports(inputs, "input"), _ports(outputs, "output"), guessed)
         op.library, op.has_kernel = self.library, True
         return op.bind_flat(attrs, num_outputs, _values(outputs)), _values(inputs)
 
-    def execute(self, inputs: Any, attrs: Any, num_outputs: Any, outputs: Any, name: Any) -> list[Any]:
+    def execute(
+        self, inputs: Any, attrs: Any, num_outputs: Any, outputs: Any, name: Any
+    ) -> list[Any]:
         binding, flat = self.bind(inputs, attrs, num_outputs, outputs)
         results: list[Any] = _native.caller(binding)(flat, name)
         return results

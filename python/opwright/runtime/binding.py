@@ -52,12 +52,16 @@ class Binding:
             if port.length in self.op.attrs:
                 length = dtypes if port.length == port.variable else len(group)
                 if found.setdefault(port.length, length) != length:
-                    raise InvalidArgumentError(f"{self.op.name}: the inputs disagree about {port.length}")
+                    raise InvalidArgumentError(
+                        f"{self.op.name}: the inputs disagree about {port.length}"
+                    )
             if port.variable == port.length:
                 continue
             found[port.variable] = found.get(port.variable) or next(filter(None, dtypes), None)
         return {
-            name: self.attrs[name] if name in self.attrs else check_attr(self.op.name, attr, found.get(name))
+            name: self.attrs[name]
+            if name in self.attrs
+            else check_attr(self.op.name, attr, found.get(name))
             for name, attr in self.op.attrs.items()
         }
 
@@ -68,40 +72,51 @@ class Binding:
             lengths[lengths.index(None)] = len(self.outputs) - sum(filter(None, lengths))
         for port, length in zip(op.outputs, lengths, strict=True):
             if length is None:
-                raise UnimplementedError(f"{op.name}: the length of output '{port.name}' is not declared; state the outputs with outputs=")
+                raise UnimplementedError(
+                    f"{op.name}: the length of output '{port.name}' is not declared; state the outputs with outputs="
+                )
             if not 0 <= length <= MAX_LIST_LENGTH:
                 raise InvalidArgumentError(
                     f"{op.name}: {port.length} is {length}, but a list holds from 0 to {MAX_LIST_LENGTH} tensors"
                 )
         total = sum(filter(None, lengths))
         if self.outputs is not None and len(self.outputs) != total:
-            raise InvalidArgumentError(f"{op.name}: {len(self.outputs)} outputs are stated, but it has {total}")
+            raise InvalidArgumentError(
+                f"{op.name}: {len(self.outputs)} outputs are stated, but it has {total}"
+            )
         if self.max_outputs is not None and self.max_outputs < total:
-            raise InvalidArgumentError(f"{op.name}: num_outputs is {self.max_outputs}, but it has {total}")
+            raise InvalidArgumentError(
+                f"{op.name}: num_outputs is {self.max_outputs}, but it has {total}"
+            )
         return [length or 0 for length in lengths]
 
     def encode(self, groups: Groups, strict: bool = False) -> bytes:
         """The plan. A strict one allocates outputs at their bounds, as a device does."""
         op, attrs, writer = self.op, self.all_attrs(groups), wire.Writer()
         writer.blob(op.name.encode())
-        for ports, lengths in ((op.inputs, list(map(len, groups))), (op.outputs, self.output_lengths(attrs))):
+        for ports, lengths in (
+            (op.inputs, list(map(len, groups))),
+            (op.outputs, self.output_lengths(attrs)),
+        ):
             writer.integers(len(ports))
             for port, length in zip(ports, lengths, strict=True):
                 writer.blob(port.name.encode())
                 writer.integers(port.length is not None, length)
-        writer.integers(op.generated_kernel and not strict, op.keeps_placeholders, self.outputs is not None)
+        writer.integers(
+            op.generated_kernel and not strict, op.keeps_placeholders, self.outputs is not None
+        )
         if self.outputs is not None:
             writer.integers(len(self.outputs))
-            for dtype, dims, max_dims in (spec.to_ge() for spec in self.outputs):
-                writer.integers(dtype)
-                writer.dims(dims)
-                writer.dims(max_dims)
+            for spec in self.outputs:
+                writer.spec(spec)
         writer.attributes((op.attrs[name], value) for name, value in attrs.items())
         return writer.finish()
 
     def plan(self, groups: Groups, state: _native.OwnedState | None = None) -> _native.Plan:
         if self.op.library is None:
-            raise UnimplementedError(f"{self.op.name} is not built: get its wrappers from opwright.load")
+            raise UnimplementedError(
+                f"{self.op.name} is not built: get its wrappers from opwright.load"
+            )
         return _native.Plan(self.op.library.native, self.encode(groups), state)
 
     def infer(self, groups: Groups) -> list[TensorSpec]:
@@ -113,14 +128,18 @@ class Binding:
             return GE_NUMBERS[dtype_of(operand) or ""], operand.shape, (), operand
 
         self.require(self.op.has_shape_rule or self.outputs is not None, groups, "shape rule")
-        outputs = self.plan(groups).infer([describe(operand) for group in groups for operand in group])
+        outputs = self.plan(groups).infer(
+            [describe(operand) for group in groups for operand in group]
+        )
         return [TensorSpec.from_ge(*output) for output in outputs]
 
     def require(self, condition: bool, groups: Groups, missing: str) -> None:
         """A call that is wrong is told so before it is told that the op cannot run."""
         if not condition:
             attrs = self.all_attrs(groups)
-            if all(declared_length(port, attrs) is not None for port in self.op.outputs if port.length):
+            if all(
+                declared_length(port, attrs) is not None for port in self.op.outputs if port.length
+            ):
                 self.output_lengths(attrs)
             raise UnimplementedError(f"{self.op.name} is declared, but has no {missing}")
 
@@ -140,21 +159,33 @@ class Binding:
     def convert(self, inputs: list[Any], name: str | None) -> list[Any] | tuple[Any]:
         """The inputs as ready arrays or, in a tuple, the outputs of a new graph node."""
         groups = self.group(inputs)
-        specs = [operand for group in groups for operand in group if not isinstance(operand, np.ndarray)]
+        specs = [
+            operand for group in groups for operand in group if not isinstance(operand, np.ndarray)
+        ]
         for spec in specs:
             if not isinstance(spec, GraphValue):
-                raise InvalidArgumentError(f"{self.op.name}: {spec} has no values; pass it to opwright.infer")
+                raise InvalidArgumentError(
+                    f"{self.op.name}: {spec} has no values; pass it to opwright.infer"
+                )
             return (spec.graph.add_node(self, groups, name),)
         if not self.flat:
             return by_port(self.op.inputs, groups)
         ports = zip(self.op.inputs, groups, strict=True)
-        return [[item for port, group in ports for item in (group if group or port.length else [None])]]
+        return [
+            [item for port, group in ports for item in (group if group or port.length else [None])]
+        ]
 
     def launch_for(self, inputs: list[Any]) -> Launch:
         groups = self.group(inputs)
         self.require(self.op.has_kernel, groups, "kernel")
         dtypes = [GE_NUMBERS[dtype_of(operand) or ""] for group in groups for operand in group]
-        return Launch(self.plan(groups, self.state_for(groups)), dtypes, self.op.result_type, self.flat, self.text)
+        return Launch(
+            self.plan(groups, self.state_for(groups)),
+            dtypes,
+            self.op.result_type,
+            self.flat,
+            self.text,
+        )
 
 
 class OwningBinding(Binding):
@@ -166,7 +197,9 @@ class OwningBinding(Binding):
         self._state: _native.OwnedState | None = None
         # Mistakes and missing files show now, unless the inputs have yet to complete the attributes.
         if op.generated_kernel and op.library and self.attrs.keys() == op.attrs.keys():
-            lengths = (declared_length(port, self.attrs) if port.length else 1 for port in op.inputs)
+            lengths = (
+                declared_length(port, self.attrs) if port.length else 1 for port in op.inputs
+            )
             self.state_for([[TensorSpec(None)] * (length or 0) for length in lengths])
 
     def state_for(self, groups: Groups) -> _native.OwnedState | None:

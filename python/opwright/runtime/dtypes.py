@@ -10,10 +10,20 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
 GE_NUMBERS = {
     "bool": 12,
-    **{"int8": 2, "int16": 6, "int32": 3, "int64": 9},
-    **{"uint8": 4, "uint16": 7, "uint32": 8, "uint64": 10},
-    **{"float16": 1, "bfloat16": 27, "float32": 0, "float64": 11},
-    **{"complex64": 16, "complex128": 17},
+    "int8": 2,
+    "int16": 6,
+    "int32": 3,
+    "int64": 9,
+    "uint8": 4,
+    "uint16": 7,
+    "uint32": 8,
+    "uint64": 10,
+    "float16": 1,
+    "bfloat16": 27,
+    "float32": 0,
+    "float64": 11,
+    "complex64": 16,
+    "complex128": 17,
     "string": 13,
 }
 GE_UNDEFINED = 28
@@ -21,7 +31,9 @@ NAMES = {number: name for name, number in GE_NUMBERS.items()}
 
 _PYTHON_TYPES = (bool, int, float, complex, str, bytes, object)
 # dtype.name is slow enough to show in a small call.
-_NAMES_BY_CHAR = {char: np.dtype(char).name for char in "?bhilqBHILQefdFD"} | dict.fromkeys("SUOT", "string")
+_NAMES_BY_CHAR = {char: np.dtype(char).name for char in "?bhilqBHILQefdFD"} | dict.fromkeys(
+    "SUOT", "string"
+)
 
 
 def name_of(dtype: np.dtype[Any]) -> str:
@@ -51,7 +63,9 @@ def parse_dtype(value: object, others: tuple[str, ...] = ()) -> str:
         name = getattr(value, "name", None) or str(value).removeprefix("torch.")
     if isinstance(name, str) and (name in GE_NUMBERS or name in others):
         return name
-    reason = "GE and TensorFlow number dtypes differently, so it " * isinstance(value, int | np.integer)
+    reason = "GE and TensorFlow number dtypes differently, so it " * isinstance(
+        value, int | np.integer
+    )
     raise ValueError(
         f"{reason}must be a dtype, such as np.int32, np.dtype('int32') or one of the names "
         + ", ".join(GE_NUMBERS)

@@ -33,7 +33,9 @@ def declared_length(port: Port, attrs: Mapping[str, Any]) -> int | None:
 def split_flat(op: "Op[Any]", attrs: Mapping[str, Any], flat: Any) -> list[Any]:
     """From the flat list that `execute` takes to one value for each port."""
     if not isinstance(flat, list | tuple):
-        raise InvalidArgumentError(f"{op.name}: inputs must be a list of tensors, not {type(flat).__name__}")
+        raise InvalidArgumentError(
+            f"{op.name}: inputs must be a list of tensors, not {type(flat).__name__}"
+        )
     lengths = [declared_length(port, attrs) if port.length else 1 for port in op.inputs]
     open_lists = [port.length for port, n in zip(op.inputs, lengths, strict=True) if n is None]
     if len(open_lists) > 1 and (len(set(open_lists)) > 1 or "_" in open_lists):
@@ -49,8 +51,12 @@ def split_flat(op: "Op[Any]", attrs: Mapping[str, Any], flat: Any) -> list[Any]:
         position += len(taken) if port.optional else width
         values.append(taken if port.length else next(iter(taken), None))
     if position != len(flat):
-        names = ", ".join(f"{port.length} * {port.name}" if port.length else port.name for port in op.inputs)
-        raise InvalidArgumentError(f"{op.name}: got {len(flat)} inputs, but takes {position} ({names})")
+        names = ", ".join(
+            f"{port.length} * {port.name}" if port.length else port.name for port in op.inputs
+        )
+        raise InvalidArgumentError(
+            f"{op.name}: got {len(flat)} inputs, but takes {position} ({names})"
+        )
     return values
 
 
@@ -107,7 +113,9 @@ def convert_inputs(op: "Op[Any]", attrs: Mapping[str, Any], values: Sequence[Any
             return _settle(op, [(port, item)])
         if port.variable not in settled:
             sharing = zip(op.inputs, read, strict=True)
-            members = [(p, each) for p, items in sharing if p.variable == port.variable for each in items]
+            members = [
+                (p, each) for p, items in sharing if p.variable == port.variable for each in items
+            ]
             settled[port.variable] = _settle(op, members)
         return settled[port.variable]
 
@@ -134,4 +142,6 @@ def convert_inputs(op: "Op[Any]", attrs: Mapping[str, Any], values: Sequence[Any
 
 def by_port(ports: Sequence[Port], groups: Sequence[list[Any]]) -> list[Any]:
     """One value for each port: a list, a tensor or None."""
-    return [g if port.length else g[0] if g else None for port, g in zip(ports, groups, strict=True)]
+    return [
+        g if port.length else g[0] if g else None for port, g in zip(ports, groups, strict=True)
+    ]

@@ -19,6 +19,8 @@ BUILTIN_PATH = os.path.join(INSTALLED, "lib", "libopwright_ops.so")
 visible: dict[str | bytes, Op[Any] | BareKernel] = {}
 # Every library that was ever loaded, oldest first. Their op objects may still be in use.
 loaded: list["Library"] = []
+# The one that each project has now. None stands for the built-in ops.
+current: dict[str | None, "Library"] = {}
 
 
 def find_in(table: Mapping[Any, Op[Any] | BareKernel], name: str | bytes) -> Op[Any] | BareKernel:
@@ -49,7 +51,9 @@ class Library:
         self.path, self.project, self.ops, self.raw_ops = path, project, ops, raw_ops
         self.native = _native.Library.load(os.fsencode(path))
         kernels = set(self.native.kernel_names())
-        self.by_name: dict[str, Op[Any] | BareKernel] = {name: BareKernel(name, self) for name in sorted(kernels)}
+        self.by_name: dict[str, Op[Any] | BareKernel] = {
+            name: BareKernel(name, self) for name in sorted(kernels)
+        }
         for op in declared:
             op.library, op.has_kernel = self, op.name in kernels
             op.has_shape_rule = self.native.has_shape_rule(op.name)
@@ -59,10 +63,11 @@ class Library:
 
     def publish(self) -> None:
         """Makes these the ops that `opwright.execute` and `opwright.infer` find."""
+        current[self.project] = self
         for name, op in list(visible.items()):
             if op.library and op.library.project == self.project:
                 del visible[name]
-        for library in (*loaded[:1], self):
+        for library in (current[None], self):
             for name, op in library.by_name.items():
                 visible[name] = op if library is self else visible.get(name, op)
 
@@ -90,7 +95,9 @@ class Library:
         """`opwright.execute`, for the ops of this library alone."""
         return find_in(self.by_name, op_name).execute(inputs, attrs, num_outputs, outputs, name)
 
-    def infer(self, op_name: str | bytes, inputs: Sequence[Any] = (), attrs: Any = None) -> list[TensorSpec]:
+    def infer(
+        self, op_name: str | bytes, inputs: Sequence[Any] = (), attrs: Any = None
+    ) -> list[TensorSpec]:
         """`opwright.infer`, for the ops of this library alone."""
         return infer_with(find_in(self.by_name, op_name), inputs, attrs)
 
@@ -104,9 +111,8 @@ def load_builtin(declared: Sequence[Op[Any]], ops: ModuleType, raw_ops: ModuleTy
 
 def library_of(project: str | None) -> Library:
     """The newest library of a project, which is loaded if there is none. None is the built-in one."""
-    for library in reversed(loaded):
-        if library.project == project:
-            return library
+    if project in current:
+        return current[project]
     from ..project.loading import load
 
     return load(project)

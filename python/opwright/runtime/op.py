@@ -29,7 +29,10 @@ def attrs_by_name(op_name: str, attrs: Any) -> Mapping[str, Any]:
     if attrs is None or isinstance(attrs, Mapping):
         return attrs or {}
     if isinstance(attrs, list | tuple) and len(attrs) % 2 == 0:
-        names = [name.decode(errors="replace") if isinstance(name, bytes) else name for name in attrs[::2]]
+        names = [
+            name.decode(errors="replace") if isinstance(name, bytes) else name
+            for name in attrs[::2]
+        ]
         if all(isinstance(name, str) for name in names):
             if repeated := [name for name in names if names.count(name) > 1]:
                 raise InvalidArgumentError(f"{op_name}: attribute {repeated[0]} is given twice")
@@ -65,7 +68,11 @@ class Op(Generic[Returns]):
     def check_attrs(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Canonical values with defaults filled in. Those that inputs imply may be left out."""
         # As in TensorFlow, a type variable can be stated as if it were an attribute.
-        variables = {p.variable: Attr(p.variable, "type", allowed=p.dtypes) for p in self.inputs if p.variable}
+        variables = {
+            p.variable: Attr(p.variable, "type", allowed=p.dtypes)
+            for p in self.inputs
+            if p.variable
+        }
         declared = variables | self.attrs
         for name in given:
             if name not in declared:
@@ -87,10 +94,14 @@ class Op(Generic[Returns]):
         binding.flat = True
         if num_outputs is not None:
             if not hasattr(num_outputs, "__index__"):
-                raise InvalidArgumentError(f"{self.name}: num_outputs is {num_outputs!r}, but must be an integer")
+                raise InvalidArgumentError(
+                    f"{self.name}: num_outputs is {num_outputs!r}, but must be an integer"
+                )
             binding.max_outputs = operator.index(num_outputs)
         if outputs is not None:
-            if not isinstance(outputs, list | tuple) or not all(isinstance(o, TensorSpec) for o in outputs):
+            if not isinstance(outputs, list | tuple) or not all(
+                isinstance(o, TensorSpec) for o in outputs
+            ):
                 raise InvalidArgumentError(f"{self.name}: outputs must be a list of TensorSpec")
             binding.outputs = outputs
         return binding

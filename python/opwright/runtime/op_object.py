@@ -28,5 +28,7 @@ class OpObject(Generic[Returns]):
         return pickling.restore, arguments
 
     def __repr__(self) -> str:
-        attrs = ", ".join(f"{name}={reprlib.repr(value)}" for name, value in self._binding.attrs.items())
+        attrs = ", ".join(
+            f"{name}={reprlib.repr(value)}" for name, value in self._binding.attrs.items()
+        )
         return f"{self._binding.op.name}({attrs})"

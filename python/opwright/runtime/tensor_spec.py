@@ -66,12 +66,16 @@ class TensorSpec:
             pairs = list(zip(self.shape or (), bounds, strict=False))
             fits = all(dim is None or bound is None or dim <= bound for dim, bound in pairs)
             if self.shape is None or len(bounds) != len(self.shape) or not fits:
-                raise InvalidArgumentError(f"TensorSpec: max_shape {bounds} does not bound {self.shape}")
+                raise InvalidArgumentError(
+                    f"TensorSpec: max_shape {bounds} does not bound {self.shape}"
+                )
             self.max_shape = tuple(bound if dim is None else dim for dim, bound in pairs)
 
     @staticmethod
     def from_ge(dtype: int, dims: Sequence[int], max_dims: Sequence[int]) -> "TensorSpec":
-        return TensorSpec(NAMES.get(dtype), None if dims == UNKNOWN_RANK else dims, max_dims or None)
+        return TensorSpec(
+            NAMES.get(dtype), None if dims == UNKNOWN_RANK else dims, max_dims or None
+        )
 
     def to_ge(self) -> tuple[int, list[int], list[int]]:
         """The dtype, dimensions and bounds, with -1 for what is unknown."""
@@ -79,7 +83,9 @@ class TensorSpec:
         if self.shape is None:
             return dtype, UNKNOWN_RANK, []
         bounds = self.max_shape or () if self.max_shape != self.shape else ()
-        dims, max_dims = ([-1 if dim is None else dim for dim in part] for part in (self.shape, bounds))
+        dims, max_dims = (
+            [-1 if dim is None else dim for dim in part] for part in (self.shape, bounds)
+        )
         return dtype, dims, max_dims
 
     def __eq__(self, other: object) -> bool:

@@ -10,6 +10,7 @@ from .. import _native
 from ..errors import UnimplementedError
 from .dtypes import GE_NUMBERS, Array, name_of
 from .signature import Attr
+from .tensor_spec import TensorSpec
 
 # The order of the simulator's Attribute::Value.
 _SCALAR_KINDS = ("int", "float", "bool", "string", "type", "tensor_shape", "tensor")
@@ -30,6 +31,12 @@ class Writer:
     def dims(self, values: Sequence[int]) -> None:
         self.integers(8 * len(values), *values)
 
+    def spec(self, spec: TensorSpec) -> None:
+        dtype, dims, max_dims = spec.to_ge()
+        self.integers(dtype)
+        self.dims(dims)
+        self.dims(max_dims)
+
     def tensor(self, array: Array, label: str) -> None:
         dtype = name_of(array.dtype)
         self.integers(GE_NUMBERS[dtype])
@@ -43,7 +50,9 @@ class Writer:
             kind, extra_depth = _STORED_AS.get(attr.kind, (attr.kind, 0))
             depth = attr.depth + extra_depth
             if kind not in _SCALAR_KINDS or depth > (2 if kind == "int" else 1):
-                raise UnimplementedError(f"a kernel cannot take attribute {attr.name} of kind {kind}")
+                raise UnimplementedError(
+                    f"a kernel cannot take attribute {attr.name} of kind {kind}"
+                )
             self.blob((attr.ge_name or attr.name).encode())
             self.integers(depth * len(_SCALAR_KINDS) + _SCALAR_KINDS.index(kind))
             self._value(kind, depth, value)
@@ -87,5 +96,11 @@ class Reader:
     def text(self) -> str:
         return self.blob().decode(errors="backslashreplace")
 
+    def dims(self) -> list[int]:
+        return list(memoryview(self.blob()).cast("q"))
+
+    def spec(self) -> TensorSpec:
+        return TensorSpec.from_ge(self.integer(), self.dims(), self.dims())
+
     def tensor(self) -> Array:
-        return _native.unpack(self.integer(), np.frombuffer(self.blob(), np.int64).tolist(), self.blob())
+        return _native.unpack(self.integer(), self.dims(), self.blob())

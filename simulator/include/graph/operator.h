@@ -77,10 +77,10 @@ class OPWRIGHT_SIMULATOR_API Operator {
   graphStatus UpdateDynamicOutputDesc(const std::string& name, uint32_t index,
                                       const TensorDesc& desc);
 
-#define OPWRIGHT_DECLARE_ATTR(Type)                                               \
-  graphStatus GetAttr(const std::string& name, Type& value) const;                \
-  graphStatus GetAttr(const std::string& name, std::vector<Type>& value) const;   \
-  Operator& SetAttr(const std::string& name, const Type& value);                  \
+#define OPWRIGHT_DECLARE_ATTR(Type)                                             \
+  graphStatus GetAttr(const std::string& name, Type& value) const;              \
+  graphStatus GetAttr(const std::string& name, std::vector<Type>& value) const; \
+  Operator& SetAttr(const std::string& name, const Type& value);                \
   Operator& SetAttr(const std::string& name, const std::vector<Type>& value);
 
   OPWRIGHT_DECLARE_ATTR(int64_t)

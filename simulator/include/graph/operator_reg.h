@@ -125,7 +125,8 @@ OPWRIGHT_SIMULATOR_API OperatorFunction InferBroadcast(const char* first, const 
 #define INFER_FUNC_REG(Name, function) \
   COMMON_INFER_FUNC_REG(Name, ::opwright::sim::WithTypedOperator<::ge::op::Name>(function))
 #define VERIFY_FUNC_REG(Name, function) \
-  OPWRIGHT_REGISTER(RegisterVerifier(#Name, ::opwright::sim::WithTypedOperator<::ge::op::Name>(function)))
+  OPWRIGHT_REGISTER(                    \
+      RegisterVerifier(#Name, ::opwright::sim::WithTypedOperator<::ge::op::Name>(function)))
 // Every tensor is FORMAT_ND on the simulator, so format inference has nothing to decide.
 #define INFER_FORMAT_FUNC_REG(Name, function) static_assert(true, "")
 

@@ -56,6 +56,6 @@ struct OpRegistrationData {
 
 }  // namespace domi
 
-#define REGISTER_CUSTOM_OP(type)                                  \
-  __attribute__((unused)) static const ::domi::OpRegistrationData \
-  OPWRIGHT_PASTE(opwright_mapping_, __COUNTER__) = ::domi::OpRegistrationData(type)
+#define REGISTER_CUSTOM_OP(type)                                                  \
+  __attribute__((unused)) static const ::domi::OpRegistrationData OPWRIGHT_PASTE( \
+      opwright_mapping_, __COUNTER__) = ::domi::OpRegistrationData(type)

@@ -1,0 +1,21 @@
+# The kernel library. It is a project of its own because it has another compiler.
+cmake_minimum_required(VERSION 3.16)
+project(cust_aicpu_kernels LANGUAGES CXX)
+
+include(../../sources.cmake)
+opwright_list_sources("${TREE}")
+set(hand_written ${KERNELS} ${SHAPE_FUNCTIONS} ${SHAPE_LIBRARY} ${KERNEL_LIBRARY})
+
+add_library(cust_aicpu_kernels SHARED ${ADAPTERS} ${hand_written})
+opwright_compile_as_device_code(cust_aicpu_kernels)
+opwright_include_project(cust_aicpu_kernels "${TREE}")
+opwright_batch_generated(cust_aicpu_kernels ${hand_written})
+target_include_directories(cust_aicpu_kernels SYSTEM PRIVATE
+  ${KERNEL_INCLUDES} "${TREE}/third_party/eigen")
+target_compile_definitions(cust_aicpu_kernels PRIVATE _GLIBCXX_USE_CXX11_ABI=1)
+target_compile_options(cust_aicpu_kernels PRIVATE -march=armv8-a)
+# The vendor's context holds RunCpuKernel, to which nothing of ours refers.
+target_link_libraries(cust_aicpu_kernels PRIVATE
+  -Wl,--whole-archive ${VENDOR_LIBRARIES} -Wl,--no-whole-archive -pthread)
+target_link_options(cust_aicpu_kernels PRIVATE -Wl,-Bsymbolic -Wl,-z,relro,-z,now)
+set_target_properties(cust_aicpu_kernels PROPERTIES SKIP_BUILD_RPATH ON)

@@ -1,0 +1,68 @@
+"""Dtype names and default values as other people spell them."""
+
+import difflib
+import math
+
+from ..dtypes import DTYPES, NAMED_SETS
+from ..model import Value
+
+GE_DTYPES = {dtype.ge: name for name, dtype in DTYPES.items() if dtype.ge}
+
+_IN_GE_ORDER = """
+    FLOAT FLOAT16 INT8 INT32 UINT8 - INT16 UINT16 UINT32 INT64 UINT64 DOUBLE BOOL STRING
+    DUAL_SUB_INT8 DUAL_SUB_UINT8 COMPLEX64 COMPLEX128 QINT8 QINT16 QINT32 QUINT8 QUINT16 RESOURCE
+    STRING_REF DUAL VARIANT BF16 UNDEFINED INT4 UINT1 INT2 UINT2 COMPLEX32 HIFLOAT8 FLOAT8_E5M2
+    FLOAT8_E4M3FN FLOAT8_E8M0 FLOAT6_E3M2 FLOAT6_E2M3 FLOAT4_E2M1 FLOAT4_E1M2 HIFLOAT4 MAX
+"""
+GE_NUMBERS = {f"DT_{name}": number for number, name in enumerate(_IN_GE_ORDER.split())}
+
+_SPELLINGS = {
+    **{name.lower(): name for name in (*DTYPES, *NAMED_SETS)},
+    **{ge[3:].lower(): name for ge, name in GE_DTYPES.items()},
+    "half": "float16",
+    "b16": "bfloat16",
+    "quantizedtype": "QuantifiedType",
+}
+
+
+def known_dtypes(word: str) -> str | None:
+    """The dtype or named set that a word means, whatever its case and abbreviations."""
+    key = word.lower().removeprefix("dt_").removeprefix("di_")
+    return _SPELLINGS.get(key.replace("fp4x2", "fp4").replace("fp", "float").replace("_fn", "fn"))
+
+
+def guess_dtypes(word: str) -> str | None:
+    """The same, allowing for a slip in the letters. A slip in the digits could mean anything."""
+    if known := known_dtypes(word):
+        return known
+    key = word.lower().removeprefix("dt_")
+    digits = [c for c in key if c.isdigit()]
+    alike = [name for name in _SPELLINGS if [c for c in name if c.isdigit()] == digits]
+    close = difflib.get_close_matches(key[:64], alike, n=1, cutoff=0.85)
+    return _SPELLINGS[close[0]] if close else None
+
+
+def as_kind(value: object, kind: str, depth: int) -> Value:
+    """The default as C++ would convert it. Raises ValueError if that would change it."""
+    if kind == "bytes" and not depth and isinstance(value, tuple):
+        return bytes(int(str(byte)) for byte in value).decode()
+    if depth:
+        if not isinstance(value, tuple | list):
+            raise ValueError("it must be a list")
+        return tuple(as_kind(item, kind, depth - 1) for item in value)
+    if isinstance(value, tuple) and len(value) < 2:
+        # Braces around a scalar, which are zero if they are empty.
+        return as_kind(
+            value[0] if value else 0 if kind in ("int", "float", "bool") else "", kind, 0
+        )
+    if isinstance(value, int | float):
+        if kind == "float" and not 3.4028235e38 < abs(value) < math.inf:
+            return float(value)
+        if kind == "bool" and value in (0, 1):
+            return bool(value)
+        if kind == "int" and -(2**63) <= value < 2**63 and value == int(value):
+            return int(value)
+    elif isinstance(value, str) and kind not in ("int", "float", "bool"):
+        if kind != "type" or value in DTYPES:
+            return value
+    raise ValueError(f"it is not a value of type {kind}")

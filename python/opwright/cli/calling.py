@@ -1,0 +1,179 @@
+"""Commands that call one op."""
+
+import argparse
+import io
+import timeit
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import _native
+from ..codegen.names import snake_case
+from ..codegen.writer import write_atomically
+from ..errors import InvalidArgumentError
+from ..runtime.bare_kernel import BareKernel
+from ..runtime.binding import Binding
+from ..runtime.dtypes import Array, name_of
+from ..runtime.inputs import by_port
+from ..runtime.library import find_in, library_of
+from ..runtime.op import Op, did_you_mean
+from .literals import parse_attr, parse_output, parse_value, split_assignment
+from .options import add_command, add_project, add_sources, project_of
+
+if TYPE_CHECKING:
+    from .options import Commands
+
+
+def _find(arguments: argparse.Namespace) -> Op[Any] | BareKernel:
+    """In the named project; or else in this folder's, and then among the built-in ops."""
+    from ..project.loading import load
+
+    table = dict(library_of(None).by_name)
+    is_named = arguments.project or arguments.source
+    project = project_of(arguments, or_builtin=True)
+    # opwright's own checkout has the ops that are installed already.
+    if is_named or not (project.root / "aicpu_kernels" / "opwright").exists():
+        table = ({} if is_named else table) | load(project).by_name
+    names = {snake_case(name): name for name in table}
+    return find_in(table, names.get(arguments.op, arguments.op))
+
+
+def _prepare(arguments: argparse.Namespace) -> tuple[Binding, list[Any]]:
+    """The binding, which is flat, and its converted inputs."""
+    op = _find(arguments)
+    given: dict[str, list[Any]] = {}
+    for name, text in map(split_assignment, arguments.input):
+        given.setdefault(name, []).append(parse_value(name, text))
+    declared = op.attrs if isinstance(op, Op) else {}
+    pairs = [
+        (name, parse_attr(name, text, declared.get(name)))
+        for name, text in map(split_assignment, arguments.attr)
+    ]
+    attrs = [item for pair in pairs for item in pair]
+    outputs = list(map(parse_output, arguments.stated)) or None
+    if isinstance(op, BareKernel):
+        binding, flat = op.bind(
+            {name: values[-1] for name, values in given.items()}, attrs, None, outputs
+        )
+        return binding, list(binding.convert([flat], None)[0])
+
+    lists = {port.name: port.length for port in op.inputs}
+    for name, values in given.items():
+        if name not in lists:
+            hint = did_you_mean(name, list(lists)) or f"; its inputs are: {', '.join(lists)}"
+            raise InvalidArgumentError(f"{op.name} has no input '{name}'{hint}")
+        if len(values) > 1 and not lists[name]:
+            raise InvalidArgumentError(f"{op.name}: input '{name}' is given twice")
+    for port in op.inputs:
+        if port.name not in given and not port.optional and not port.length:
+            raise InvalidArgumentError(
+                f"{op.name}: input '{port.name}' is missing; pass -i {port.name}=..."
+            )
+    binding = op.bind_flat(attrs, None, outputs)
+    binding.flat = False
+    values = by_port(op.inputs, [given.get(port.name, []) for port in op.inputs])
+    return binding, list(binding.convert(values, None))
+
+
+def _call(arguments: argparse.Namespace) -> tuple[Binding, Callable[[], Any]]:
+    binding, inputs = _prepare(arguments)
+    return binding, partial(_native.caller(binding), *([inputs] if binding.flat else inputs), None)
+
+
+def _storable(name: str, array: Array) -> Array:
+    if array.dtype != object:
+        return array
+    if any(text.endswith(b"\0") for text in array.flat):
+        raise InvalidArgumentError(
+            f"output '{name}' has a string that ends in NUL, which .npz cannot hold"
+        )
+    return array.astype(bytes)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Run one op on the simulator."""
+    binding, call = _call(arguments)
+    ports, result = binding.op.outputs, call()
+    values = result if binding.flat or len(ports) > 1 else [result] * len(ports)
+    named: dict[str, Array] = {}
+    for port, value in zip(ports, values, strict=True):
+        named |= (
+            {f"{port.name}_{i}": item for i, item in enumerate(value)}
+            if port.length
+            else {port.name: value}
+        )
+    for name, array in named.items():
+        print(
+            f"{name}: {name_of(array.dtype)}{list(array.shape)}"
+            + ("" if arguments.output else f"\n{array}")
+        )
+    if arguments.output:
+        import zipfile
+
+        # Not np.savez, whose own parameters an output's name could hit.
+        archive = io.BytesIO()
+        with zipfile.ZipFile(archive, "w") as files:
+            for name, array in named.items():
+                with files.open(f"{name}.npy", "w", force_zip64=True) as file:
+                    np.save(file, _storable(name, array))
+        write_atomically(arguments.output, archive.getvalue())
+
+
+def bench(arguments: argparse.Namespace) -> None:
+    """Time an op, and show the call overhead apart from the kernel."""
+    binding, call = _call(arguments)
+    timer = timeit.Timer(call)
+    first = timer.timeit(1)
+    calls = max(timer.autorange()[0] // 4, 1)
+    # Both figures come from the same calls, so that noise cannot make the overhead negative.
+    rounds = []
+    for _ in range(7):
+        totals: list[float] = []
+        kernel = _native.time_kernels(
+            partial(lambda sink: sink.append(timer.timeit(calls)), totals)
+        )
+        rounds.append((totals[0] / calls, kernel / calls))
+    total, kernel = min(rounds)
+    print(
+        f"{binding.op.name} on {_native.num_threads()} thread(s), best of 7 rounds of {calls} calls"
+    )
+    rows = {
+        "kernel (Compute)": kernel,
+        "call overhead": total - kernel,
+        "total": total,
+        "first call": first,
+    }
+    for label, seconds in rows.items():
+        print(f"  {label:17}{seconds * 1e6:12.2f} us")
+
+
+def add_commands(commands: "Commands") -> None:
+    for name, handler in (("run", run), ("bench", bench)):
+        parser = add_command(commands, name, handler)
+        parser.add_argument("op", metavar="OP")
+        parser.add_argument(
+            "-i",
+            "--input",
+            action="append",
+            default=[],
+            metavar="NAME=FILE.npy",
+            help="or a literal; repeat a name for a list of tensors",
+        )
+        parser.add_argument("-a", "--attr", action="append", default=[], metavar="NAME=VALUE")
+        if handler is run:
+            parser.add_argument(
+                "-o", dest="output", type=Path, metavar="OUT.npz", help="save the outputs"
+            )
+        parser.add_argument(
+            "--output",
+            dest="stated",
+            action="append",
+            default=[],
+            metavar="DTYPE[DIMS]",
+            help="an output of a kernel that has no shape rule",
+        )
+        add_project(parser, "--project", or_builtin=True)
+        add_sources(parser)

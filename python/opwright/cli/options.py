@@ -1,0 +1,61 @@
+"""What several commands share."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from ..project.layout import SDK, Project, locate
+
+if TYPE_CHECKING:
+    Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
+
+Handler = Callable[[argparse.Namespace], int | None]
+
+
+def add_command(commands: "Commands", name: str, handler: Handler) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=handler.__doc__, description=handler.__doc__)
+    parser.set_defaults(run=handler, project=None, source=[], include=[], define=[])
+    return parser
+
+
+def add_project(
+    parser: argparse.ArgumentParser, flag: str = "project", or_builtin: bool = False
+) -> None:
+    default = "this folder" + ", or else the built-in ops" * or_builtin
+    text = f"a project's folder or its ops.yaml (default: {default})"
+    parser.add_argument(flag, nargs="?", type=Path, metavar="PROJECT", help=text)
+
+
+def add_sources(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("existing kernels")
+    group.add_argument(
+        "--source",
+        action="append",
+        type=Path,
+        metavar="PATH",
+        help="a C++ file or a folder of them",
+    )
+    group.add_argument(
+        "-I", "--include", action="append", type=Path, metavar="FOLDER", help="an include folder"
+    )
+    group.add_argument("-D", "--define", action="append", metavar="NAME[=VALUE]", help="a macro")
+
+
+def add_op_choice(parser: argparse.ArgumentParser, flag: str, text: str) -> None:
+    parser.add_argument(flag, action="append", default=[], metavar="OP[,OP...]", help=text)
+
+
+def split_names(values: list[str]) -> list[str]:
+    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+
+
+def project_of(arguments: argparse.Namespace, or_builtin: bool = False) -> Project:
+    is_named = arguments.project or arguments.source
+    if (
+        or_builtin
+        and not is_named
+        and not any(map(Path.exists, (Path("ops.yaml"), Path("cpukernel"))))
+    ):
+        return locate(SDK)
+    return locate(arguments.project, arguments.source, arguments.include, arguments.define)

@@ -1,0 +1,144 @@
+"""Commands that work on a whole project. Each imports what it needs, so that the others start fast."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..project.layout import SDK
+from .options import add_command, add_op_choice, add_project, add_sources, project_of, split_names
+
+if TYPE_CHECKING:
+    from .options import Commands
+
+
+def new(arguments: argparse.Namespace) -> None:
+    """Start a project with one working, tested op."""
+    from ..project.scaffold import new_project
+
+    new_project(arguments.folder)
+    print(
+        f"Created {arguments.folder}. In it, run `opwright check`, and then add an op to ops.yaml."
+    )
+
+
+def gen(arguments: argparse.Namespace) -> int:
+    """Generate from ops.yaml, or report drift."""
+    from ..codegen.generate import generate
+
+    changes = generate(arguments.project or Path(), arguments.check)
+    for note in changes.skipped:
+        print(note, file=sys.stderr)
+    if not arguments.check:
+        print(changes.summary())
+        return 0
+    drift = [f"out of date: {path}" for path in changes.written] + [
+        f"stale: {path}" for path in changes.removed
+    ]
+    print(
+        "\n".join([*drift, "Run `opwright gen`."])
+        if drift
+        else f"{changes.unchanged} generated files are up to date"
+    )
+    return 1 if drift else 0
+
+
+def build(arguments: argparse.Namespace) -> None:
+    """Generate, then compile for the simulator."""
+    from ..project.building import building
+
+    with building(project_of(arguments)) as built:
+        print(f"Built {built.library}")
+
+
+def check(arguments: argparse.Namespace) -> int:
+    """Run the conformance checks."""
+    from .. import testing
+
+    report = testing.check(
+        project_of(arguments, or_builtin=True),
+        split_names(arguments.ops),
+        sanitize=arguments.sanitize,
+        target=arguments.target,
+        specs=arguments.specs,
+        timeout=arguments.timeout,
+        on_op=lambda op: print(op, flush=True),
+    )
+    print(report.summary())
+    return 0 if report.ok else 1
+
+
+def package(arguments: argparse.Namespace) -> None:
+    """Write the CANN vendor package, or the source tree that builds it."""
+    from ..codegen.device_tree import PackageOptions
+    from ..project import device_package
+
+    replaced, only = split_names(arguments.replace_builtin), split_names(arguments.ops)
+    options = PackageOptions(arguments.vendor, arguments.prefix, replaced, only)
+    project = project_of(arguments, or_builtin=True)
+    folder = device_package.package(
+        project, arguments.output, options, arguments.source_only, arguments.cann
+    )
+    step = (
+        "Its CMakeLists.txt says how to build it"
+        if arguments.source_only
+        else "Source its bin/set_env.bash before CANN starts"
+    )
+    print(f"Wrote {folder}. {step}.")
+
+
+def cmake_dir(arguments: argparse.Namespace) -> None:
+    """Print the folder of the CMake package, for find_package(opwright)."""
+    print(SDK / "cmake")
+
+
+def add_commands(commands: "Commands") -> None:
+    add_command(commands, "new", new).add_argument("folder", type=Path, metavar="DIR")
+
+    parser = add_command(commands, "gen", gen)
+    add_project(parser)
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail on drift")
+
+    parser = add_command(commands, "build", build)
+    add_project(parser)
+    add_sources(parser)
+
+    parser = add_command(commands, "check", check)
+    add_project(parser, or_builtin=True)
+    add_op_choice(parser, "--ops", "check only these")
+    parser.add_argument("--sanitize", action="store_true", help="build with ASan and UBSan")
+    parser.add_argument(
+        "--target", choices=["aarch64"], help="run under qemu, and compare with the host"
+    )
+    parser.add_argument(
+        "--specs",
+        type=Path,
+        metavar="FILE",
+        help="samples and references (default: tests/op_specs.py)",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=10,
+        metavar="SECONDS",
+        help="when a launch counts as a hang",
+    )
+    add_sources(parser)
+
+    parser = add_command(commands, "package", package)
+    add_project(parser, or_builtin=True)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    parser.add_argument(
+        "--source-only", action="store_true", help="write a CMake tree; needs no CANN"
+    )
+    parser.add_argument(
+        "--cann", type=Path, metavar="DIR", help="the toolkit (default: $ASCEND_HOME_PATH)"
+    )
+    parser.add_argument("--vendor", metavar="NAME", help="default: the registry's name")
+    parser.add_argument(
+        "--prefix", help="for ops that share a built-in's name (default: the vendor's name)"
+    )
+    add_op_choice(parser, "--replace-builtin", "keep these names, and take over the vendor's ops")
+    add_op_choice(parser, "--ops", "package only these")
+
+    add_command(commands, "cmake-dir", cmake_dir)

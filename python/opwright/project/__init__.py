@@ -1,0 +1,1 @@
+"""Users' projects: starting, building, loading and packaging them."""

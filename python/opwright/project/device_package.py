@@ -1,0 +1,52 @@
+"""opwright package."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from ..codegen.device_tree import NAMES_FILE, PackageOptions, device_tree, write_tree
+from ..errors import BuildError
+from . import tools
+from .layout import SDK, Project, eigen_dir
+
+_WITHOUT_CANN = (
+    "cannot build the package here. With --source-only you get a CMake tree that builds it on a "
+    "machine that has CANN. The cause"
+)
+
+
+def package(
+    project: Project, output: Path, options: PackageOptions, source_only: bool, cann: Path | None
+) -> Path:
+    """Returns the folder that it wrote. It replaces an earlier one only once the new one is whole."""
+    if project.kind == "bare":
+        raise BuildError("bare kernel sources have no prototypes, and cannot be packaged")
+    vendor, tree = device_tree(project.path, SDK, eigen_dir(), options)
+    target = output.resolve() if source_only else output.resolve() / "vendors" / vendor
+    # In a source tree someone may have edited a kernel, or made a build.
+    if (
+        target.exists()
+        and any(target.iterdir())
+        and (source_only or not (target / NAMES_FILE).exists())
+    ):
+        raise BuildError(f"'{target}' is not empty; remove it, or choose another folder")
+
+    with tempfile.TemporaryDirectory(prefix="opwright-package-") as scratch:
+        result, build = Path(scratch, "source"), Path(scratch, "build")
+        write_tree(tree, result)
+        if not source_only:
+            tools.configure(
+                result, build, [f"-DCANN_ROOT={cann.resolve() if cann else ''}"], _WITHOUT_CANN
+            )
+            tools.run([tools.ninja(), "-C", build], "cannot compile the package", progress=True)
+            result = build / "vendors" / vendor
+        staged = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        try:
+            shutil.copytree(result, staged)
+            if target.exists():
+                shutil.rmtree(target)
+            staged.rename(target)
+        finally:
+            shutil.rmtree(staged, ignore_errors=True)
+    return target

@@ -1,0 +1,99 @@
+"""What kind of project a path is, and where its parts are."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ..errors import NotFoundError
+from ..runtime.library import INSTALLED
+
+# Holds the headers and CMake files, and is itself the project of the built-in ops.
+SDK = Path(INSTALLED, "sdk")
+SOURCE_SUFFIXES = (".cc", ".cpp", ".cxx")
+
+PathLike = str | os.PathLike[str]
+
+
+class Project(NamedTuple):
+    kind: Literal["registry", "classic", "bare"]
+    # The registry file, the classic project's folder, or the first bare source.
+    path: Path
+    root: Path
+    sources: tuple[Path, ...] = ()
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()
+
+    @property
+    def build_dir(self) -> Path:
+        """Bare sources and the installed package are not ours to write beside."""
+        if self.kind != "bare" and self.root != SDK:
+            return self.root / "build" / "opwright"
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        return cache / "opwright" / self.identity
+
+    @property
+    def identity(self) -> str:
+        named = (self.path, *self.sources, *self.defines) if self.kind == "bare" else (self.path,)
+        return hashlib.sha256(b"\0".join(map(os.fsencode, named))).hexdigest()[:16]
+
+
+def eigen_dir() -> Path:
+    from importlib.metadata import distribution
+
+    return Path(str(distribution("cmeel-eigen").locate_file("cmeel.prefix/include/eigen3")))
+
+
+def _sources_in(*paths: Path) -> tuple[Path, ...]:
+    found: list[Path] = []
+    for path in paths:
+        inside = (each for each in path.rglob("*") if each.suffix in SOURCE_SUFFIXES)
+        found += sorted(each for each in inside if each.name[0] != ".") if path.is_dir() else [path]
+    return tuple(found)
+
+
+def _existing(paths: Iterable[PathLike] | PathLike) -> tuple[Path, ...]:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    resolved = tuple(Path(path).resolve() for path in listed)
+    for path in resolved:
+        if not path.exists():
+            raise NotFoundError(f"'{path}' does not exist")
+    return resolved
+
+
+def locate(
+    project: "PathLike | Iterable[PathLike] | Project | None" = None,
+    sources: Iterable[PathLike] = (),
+    include_dirs: Iterable[PathLike] = (),
+    defines: Iterable[str] | Mapping[str, object] = (),
+) -> Project:
+    """`project` is a folder, a registry file, or C++ sources."""
+    if isinstance(project, Project):
+        return project
+    if isinstance(defines, Mapping):
+        defines = [name if value is None else f"{name}={value}" for name, value in defines.items()]
+    includes, macros, extra = _existing(include_dirs), tuple(defines), _existing(sources)
+    named = _existing(project if project is not None else () if extra else ".")
+    if len(named) != 1 or named[0].suffix in SOURCE_SUFFIXES:
+        if not (found := _sources_in(*named, *extra)):
+            raise NotFoundError("no C++ sources were given")
+        return Project("bare", found[0], found[0].parent, found, includes, macros)
+    path = named[0]
+    if path.is_file() or (path / "ops.yaml").exists():
+        file = path if path.is_file() else path / "ops.yaml"
+        return Project("registry", file, file.parent, _sources_in(*extra), includes, macros)
+    implementation = path / "cpukernel" / "impl"
+    if not (implementation.is_dir() and (path / "op_proto").is_dir()):
+        raise NotFoundError(
+            f"'{path}' is not a project: it has neither ops.yaml, nor op_proto and cpukernel/impl. "
+            "Start one with `opwright new`, or name kernel sources with --source (sources=)"
+        )
+    third_party = sorted(each for each in implementation.glob("third_party/*") if each.is_dir())
+    own = [
+        s
+        for s in _sources_in(implementation)
+        if s.relative_to(implementation).parts[0] != "third_party"
+    ]
+    found = (*_sources_in(path / "op_proto", *extra), *own)
+    return Project("classic", path, path, found, (*includes, implementation, *third_party), macros)

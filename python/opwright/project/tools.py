@@ -1,0 +1,69 @@
+"""Running CMake and Ninja, with progress shown and the compiler's message kept."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import BuildError
+
+_PROGRESS = re.compile(r"(\[\d+/\d+\]) (Building|Linking|Performing)\b.*?([^/ ]+?)(\.o)?$")
+_CHATTER = re.compile(
+    r"\[\d+/\d+\] |-- |ninja: (no work|Entering|build stopped)|FAILED: |(: && )?/\S*(c|g|clang)\+\+\S* .* -o "
+)
+
+
+def ninja() -> str:
+    import ninja
+
+    return os.path.join(ninja.BIN_DIR, "ninja")
+
+
+def cmake() -> str:
+    import cmake
+
+    return os.path.join(cmake.CMAKE_BIN_DIR, "cmake")
+
+
+def run(
+    command: Sequence[str | Path], failure: str, progress: bool, lock: int | None = None
+) -> None:
+    """Raises BuildError with `failure` and the tool's own words. The tool inherits the `lock`."""
+    messages = []
+    redraws = progress and sys.stderr.isatty()
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        env=os.environ | {"NINJA_STATUS": "[%f/%t] "},
+        pass_fds=() if lock is None else (lock,),
+    ) as process:
+        for line in process.stdout or ():
+            if progress and (step := _PROGRESS.match(line)):
+                text = f"{step[1]} {step[2]} {step[3]}"
+                print(
+                    f"\r\x1b[K{text}" if redraws else text,
+                    end="" if redraws else "\n",
+                    file=sys.stderr,
+                    flush=True,
+                )
+            elif not _CHATTER.match(line):
+                messages.append(line)
+    if redraws:
+        print("\r\x1b[K", end="", file=sys.stderr)
+    if process.returncode != 0:
+        raise BuildError(f"{failure}:\n{''.join(messages).rstrip()}")
+    if progress:
+        sys.stderr.writelines(messages)
+
+
+def configure(
+    source: Path, build: Path, options: Sequence[str], failure: str, lock: int | None = None
+) -> None:
+    generator = ["-G", "Ninja", f"-DCMAKE_MAKE_PROGRAM={ninja()}", "-DCMAKE_BUILD_TYPE=Release"]
+    run([cmake(), "-S", source, "-B", build, *generator, *options], failure, False, lock)

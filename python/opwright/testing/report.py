@@ -1,0 +1,63 @@
+"""What the checks did and found."""
+
+import textwrap
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Finding(NamedTuple):
+    op: str
+    # overrun, input-write, unwritten, split, shape, getter, exception, kernel, thread, crash, hang,
+    # sanitizer, reference, target, refused, precondition, unimplemented or coverage.
+    kind: str
+    message: str
+    # The command that makes the failing call again.
+    replay: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.op}: [{self.kind}] {self.message}" + (
+            f"\nreplay: {self.replay}" if self.replay else ""
+        )
+
+
+@dataclass
+class OpReport:
+    op: str
+    launches: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    # Preconditions that no case could be made to violate.
+    unexercised: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        verdict = "FAILED" if self.findings else "ok"
+        details = [*map(str, self.findings), *self.notes]
+        if self.unexercised:
+            details.append(f"preconditions not exercised: {', '.join(self.unexercised)}")
+        head = f"{verdict:6} {self.op}: {self.launches} launches"
+        return "\n".join([head, *(textwrap.indent(detail, " " * 7) for detail in details)])
+
+
+@dataclass
+class Report:
+    ops: list[OpReport] = field(default_factory=list)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for op in self.ops for finding in op.findings]
+
+    @property
+    def launches(self) -> int:
+        return sum(op.launches for op in self.ops)
+
+    @property
+    def ok(self) -> bool:
+        """A check that ran nothing has not passed."""
+        return self.launches > 0 and not self.findings
+
+    def summary(self) -> str:
+        verdict = "passed" if self.ok else "FAILED"
+        return f"{verdict}: {len(self.ops)} ops, {self.launches} launches, {len(self.findings)} findings"
+
+    def __str__(self) -> str:
+        return "\n".join([*map(str, self.ops), self.summary()])

@@ -1,0 +1,124 @@
+"""Launches in a child process, on guarded buffers: see simulator/runner/audit.h."""
+
+import os
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ..runtime import wire
+from ..runtime.binding import Binding
+from ..runtime.inputs import Groups
+from ..runtime.tensor_spec import TensorSpec
+
+_SANITIZER_OPTIONS = {
+    "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+}
+
+
+class Conditions(NamedTuple):
+    threads: int = 1
+    # Cut every ParallelFor into up to this many ranges, and run them last to first.
+    pieces: int = 0
+    # Let the kernel library's ParallelFor split ranges that are too small to be worth it.
+    ignore_grain: bool = False
+    # What outputs and margins hold before the launch.
+    fill: int = 0xA5
+    # Allocate outputs at their bounds, as a device does.
+    strict: bool = True
+    reset_state: bool = True
+
+
+class Outcome(NamedTuple):
+    # Empty on success. Otherwise one of the simulator's kinds, or crash, hang or sanitizer.
+    error: str
+    message: str
+    findings: Sequence[tuple[str, str]] = ()
+    outputs: Sequence[Any] = ()
+
+
+class Runner:
+    """The process starts on first use, and again after a crash or a hang."""
+
+    def __init__(self, command: Sequence[str], timeout: float) -> None:
+        self.command, self.timeout = command, timeout
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def launch(self, binding: Binding, groups: Groups, conditions: Conditions) -> Outcome:
+        return self._request(binding, groups, conditions, only_infer=False)
+
+    def infer(self, binding: Binding, groups: Groups) -> Outcome:
+        """Takes specs, and gives specs."""
+        return self._request(binding, groups, Conditions(), only_infer=True)
+
+    def _request(
+        self, binding: Binding, groups: Groups, how: Conditions, only_infer: bool
+    ) -> Outcome:
+        writer = wire.Writer()
+        writer.blob(binding.encode(groups, how.strict))
+        operands = [operand for group in groups for operand in group]
+        writer.integers(how.reset_state, how.threads, how.pieces, how.ignore_grain, how.fill)
+        writer.integers(only_infer, len(operands))
+        for operand in operands:
+            if isinstance(operand, TensorSpec):
+                writer.spec(operand)
+            else:
+                writer.tensor(operand, f"{binding.op.name}: an input")
+        reply = self._exchange(writer.finish())
+        if isinstance(reply, Outcome):
+            return reply
+        reader = wire.Reader(reply)
+        error, message = reader.text(), reader.text()
+        findings = [(reader.text(), reader.text()) for _ in range(reader.integer())]
+        outputs = [
+            reader.spec() if only_infer else reader.tensor() for _ in range(reader.integer())
+        ]
+        return Outcome(error, message, findings, outputs)
+
+    def _exchange(self, request: bytes) -> bytes | Outcome:
+        if self._process is None:
+            self._log = tempfile.TemporaryFile()  # noqa: SIM115
+            pipe, environment = subprocess.PIPE, _SANITIZER_OPTIONS | os.environ
+            self._process = subprocess.Popen(
+                self.command, stdin=pipe, stdout=pipe, stderr=self._log, env=environment
+            )
+        process = self._process
+        assert process.stdin
+        assert process.stdout
+        with suppress(BrokenPipeError):
+            process.stdin.write(len(request).to_bytes(8, "little") + request)
+            process.stdin.flush()
+        reply, deadline = bytearray(), time.monotonic() + self.timeout
+        while len(reply) < 8 or len(reply) < 8 + int.from_bytes(reply[:8], "little"):
+            if not select.select([process.stdout], [], [], max(deadline - time.monotonic(), 0))[0]:
+                self.close()
+                return Outcome("hang", f"the launch did not end within {self.timeout:g} s")
+            if not (chunk := os.read(process.stdout.fileno(), 1 << 16)):
+                return self._describe_death(process.wait())
+            reply += chunk
+        return bytes(reply[8:])
+
+    def _describe_death(self, status: int) -> Outcome:
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").splitlines()
+        self.close()
+        for start, line in enumerate(lines):
+            if ("Sanitizer:" in line and "DEADLYSIGNAL" not in line) or "runtime error:" in line:
+                return Outcome("sanitizer", "\n".join(lines[start : start + 10]))
+        cause = (
+            f"died of {signal.Signals(-status).name}"
+            if status < 0
+            else f"exited with status {status}"
+        )
+        return Outcome("crash", "\n".join([f"the process {cause}", *lines[-10:]]))
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.kill()
+            with suppress(BrokenPipeError), self._process, self._log:
+                self._process = None

@@ -1,0 +1,5 @@
+"""Samples and plain references for the built-in ops. `opwright check` and the tests both use them."""
+
+from . import samplers, sets
+
+SPECS = samplers.SPECS | sets.SPECS
