@@ -56,8 +56,7 @@ set_target_properties(opwright_ops opwright_runner PROPERTIES INSTALL_RPATH "$OR
 install(TARGETS opwright_simulator opwright_ops opwright_ops_kernel_library opwright_runner
   DESTINATION opwright/lib)
 install(DIRECTORY aicpu_kernels cmake op_proto registry simulator DESTINATION opwright/sdk)
-install(FILES ops.yaml .opwright-generated DESTINATION opwright/sdk)
-install(DIRECTORY tests/op_specs DESTINATION opwright/sdk/tests PATTERN __pycache__ EXCLUDE)
+install(FILES ops.yaml DESTINATION opwright/sdk)
 
 if(OPWRIGHT_PYTHON)
   execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir

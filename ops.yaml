@@ -5,3 +5,8 @@ name: opwright
 include:
   - registry/candidate_sampling.yaml
   - registry/sets.yaml
+  - registry/arrays.yaml
+  - registry/arithmetic.yaml
+  - registry/random.yaml
+  - registry/text.yaml
+  - registry/media.yaml

@@ -69,7 +69,11 @@ def tensorflow_calls(case: Case, convert: bool = True) -> dict[str, Callable[[],
 def arrays_in(value: Any) -> Iterator[Any]:
     if isinstance(value, np.ndarray):
         yield value
-    elif isinstance(value, list | tuple) and value and isinstance(value[0], np.ndarray | list):
+    elif (
+        isinstance(value, list | tuple)
+        and value
+        and isinstance(value[0], np.ndarray | list | tuple)
+    ):
         for item in value:
             yield from arrays_in(item)
 
@@ -78,9 +82,9 @@ def memory_floor(inputs: list[Any], outputs: Any) -> Callable[[], object]:
     """Reads each input and writes each output once. Python strings must be visited and made."""
     reads, writes = [], []
     for array in arrays_in(inputs):
-        if array.dtype == object:
+        if array.dtype == object and array.ndim:
             reads.append(partial(b"".join, array.ravel().tolist()))
-        elif array.size:
+        elif array.size and array.dtype != object:
             reads.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8).max)
     for array in arrays_in(outputs):
         if array.dtype == object:

@@ -99,6 +99,8 @@ class Attr:
     minimum: int | None = None
     allowed: tuple[Value, ...] = ()
     doc: str = ""
+    # What the Python wrappers call it, where that differs.
+    python_name: str | None = None
 
     @property
     def type(self) -> str:

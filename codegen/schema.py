@@ -36,7 +36,11 @@ def json_schema() -> Schema:
 
     def argument(short: Schema, keys: Sequence[str], ge_keys: Sequence[str]) -> Schema:
         properties = {"type": short, "doc": doc, "ge": _block(ge_keys, ge), "default": {}}
-        properties |= {"min": {"type": "integer"}, "allowed": {"type": "array"}}
+        properties |= {
+            "min": {"type": "integer"},
+            "allowed": {"type": "array"},
+            "python_name": _NAME,
+        }
         return {
             "anyOf": [short, _block(keys, properties) | {"type": "object", "required": ["type"]}]
         }

@@ -63,19 +63,23 @@ AliasTable BuildFromList(const Attrs& attrs) {
   return BuildTable(attrs, attrs.unigrams, "unigrams", "");
 }
 
-AliasTable BuildFromFile(const Attrs& attrs, TextFile& file) {
-  const sampling::CountFile read = sampling::ReadCounts(file);
-  Span<float> counts = read.counts;
-  if (read.may_start_with_labels) {
-    const int64_t ids = attrs.num_reserved_ids + counts.size();
-    // One shard's size says too little about the whole file to decide.
-    if (attrs.num_shards > 1) {
-      Fail(InvalidArgument(file.Label(), " starts with a line that may be a header or a word; ",
-                           "remove it, or name its columns"));
-    }
-    if (ids - 1 == attrs.range_max) counts = {counts.data() + 1, counts.size() - 1};
+sampling::CountFile ReadWords(const Attrs& attrs, TextFile& file) {
+  sampling::CountFile read = sampling::ReadCounts(file);
+  if (!read.may_start_with_labels) return read;
+  // One shard's size says too little about the whole file to decide.
+  if (attrs.num_shards > 1) {
+    Fail(InvalidArgument(file.Label(), " starts with a line that may be a header or a word; ",
+                         "remove it, or name its columns"));
   }
-  return BuildTable(attrs, counts, file.Label(), read.note);
+  if (attrs.num_reserved_ids + static_cast<int64_t>(read.counts.size()) - 1 == attrs.range_max) {
+    read.counts.erase(read.counts.begin());
+  }
+  return read;
+}
+
+AliasTable BuildFromFile(const Attrs& attrs, TextFile& file) {
+  const sampling::CountFile read = ReadWords(attrs, file);
+  return BuildTable(attrs, read.counts, file.Label(), read.note);
 }
 
 std::shared_ptr<const AliasTable> FindTable(const Attrs& attrs) {
@@ -97,9 +101,9 @@ std::shared_ptr<const AliasTable> FindTable(const Attrs& attrs) {
 
 }  // namespace
 
-struct State : sampling::SamplerState {
+struct State : RandomState {
   explicit State(const Attrs& attrs)
-      : SamplerState(attrs), first_attrs(attrs), from_file(!attrs.vocab_file.empty()) {}
+      : RandomState(attrs), first_attrs(attrs), from_file(!attrs.vocab_file.empty()) {}
 
   void Load(const Attrs& attrs) {
     if (table != nullptr) return;
@@ -116,26 +120,32 @@ struct State : sampling::SamplerState {
 
   // A file may have changed or gone by the time that the state is restored, so its table is saved.
   void Save(StateWriter& writer) const override {
-    SamplerState::Save(writer);
+    RandomState::Save(writer);
     if (from_file) table->Save(writer);
   }
 
   void Restore(StateReader& reader) override {
-    SamplerState::Restore(reader);
+    RandomState::Restore(reader);
     if (from_file) table = std::make_shared<AliasTable>(first_attrs.range_max, reader);
     Load(first_attrs);
   }
 
+  InlinedFile InlineFile() const override {
+    if (!from_file) return {};
+    TextFile file("vocab_file", first_attrs.vocab_file);
+    return {"vocab_file", "unigrams", ReadWords(first_attrs, file).counts};
+  }
+
   void ReleaseTables() override { table = nullptr; }
 
-  const Attrs& first_attrs;  // Only for Start and Restore.
+  const Attrs& first_attrs;  // Gone after Start, in state that function calls share.
   bool from_file;
   std::shared_ptr<const AliasTable> table;
 };
 
 Status Run(const Attrs& attrs, const Args& args, State& state) {
   state.Load(attrs);
-  return state.Sample(*state.table, sampling::RequestOf(attrs, args));
+  return sampling::Sample(*state.table, state.stream(), sampling::RequestOf(attrs, args));
 }
 
 OPWRIGHT_DEFINE_FIXED_UNIGRAM_CANDIDATE_SAMPLER

@@ -60,13 +60,13 @@ class LogUniform final : public sampling::Distribution {
 
 }  // namespace
 
-struct State : sampling::SamplerState {
-  explicit State(const Attrs& attrs) : SamplerState(attrs), distribution(attrs.range_max) {}
+struct State : RandomState {
+  explicit State(const Attrs& attrs) : RandomState(attrs), distribution(attrs.range_max) {}
   LogUniform distribution;
 };
 
 Status Run(const Attrs& attrs, const Args& args, State& state) {
-  return state.Sample(state.distribution, sampling::RequestOf(attrs, args));
+  return sampling::Sample(state.distribution, state.stream(), sampling::RequestOf(attrs, args));
 }
 
 OPWRIGHT_DEFINE_LOG_UNIFORM_CANDIDATE_SAMPLER

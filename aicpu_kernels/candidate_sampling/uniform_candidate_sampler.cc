@@ -36,12 +36,13 @@ class Uniform final : public sampling::Distribution {
 
 }  // namespace
 
-struct State : sampling::SamplerState {
-  using SamplerState::SamplerState;
+struct State : RandomState {
+  using RandomState::RandomState;
 };
 
 Status Run(const Attrs& attrs, const Args& args, State& state) {
-  return state.Sample(Uniform(attrs.range_max), sampling::RequestOf(attrs, args));
+  return sampling::Sample(Uniform(attrs.range_max), state.stream(),
+                          sampling::RequestOf(attrs, args));
 }
 
 OPWRIGHT_DEFINE_UNIFORM_CANDIDATE_SAMPLER

@@ -11,7 +11,7 @@ from ..names import camel_case
 from .expressions import INT64
 from .yaml_tree import Node, parse_yaml
 
-KEYS = ("type", "default", "min", "allowed", "doc", "ge")
+KEYS = ("type", "default", "min", "allowed", "doc", "ge", "python_name")
 GE_KEYS = ("name", "default", "required")
 
 _TYPE = re.compile(r"((?:list\[)*)(\w+)(\[[^\[\]]*\])?(\]*)")
@@ -146,6 +146,7 @@ def read_attr(name: str, node: Node, problems: Problems) -> Attr:
         minimum=read_int(fields["min"], "`min`") if "min" in fields else None,
         allowed=_read_allowed(fields["allowed"], kind) if "allowed" in fields else (),
         doc=fields["doc"].text("`doc`").strip() if "doc" in fields else "",
+        python_name=fields["python_name"].identifier("a name") if "python_name" in fields else None,
     )
     _check(attr, fields, declared)
     return attr

@@ -183,12 +183,16 @@ class Source:
                 links = zip(ops, terms, terms[1:], strict=False)
                 parts = tuple(self._compare(node, _COMPARISONS[type(o)], a, b) for o, a, b in links)
                 return parts[0] if len(parts) == 1 else Expr("and", "bool", parts)
+            case ast.Subscript(group, index):
+                return Expr(
+                    "at", "int", (self._group(group, depth), self._typed(index, "int", depth))
+                )
             case ast.Call(ast.Name(name), args, []):
                 return self._call(node, name, args, depth)
         raise self.refuse(
             node,
             "this syntax is not allowed; use names, numbers, + - * // %, comparisons, and, or, "
-            f"not, if-else, and {', '.join(_FUNCTIONS)}",
+            f"not, if-else, group[i], and {', '.join(_FUNCTIONS)}",
         )
 
     def _literal(self, node: ast.expr, value: int | float | str) -> Expr:
@@ -242,11 +246,15 @@ class Source:
             raise self.refuse(node, f"{name}() takes {count}")
         if name in ("min", "max"):
             return Expr(name, "int", tuple(self._typed(arg, "int", depth) for arg in args))
-        if name == "len" and (sized := self._convert(args[0], depth + 1)).type in (
-            "list",
-            "string",
+        if (
+            name == "len"
+            and (sized := self._convert(args[0], depth + 1)).type
+            in (
+                "list",
+                "string",
+            )
+            and sized.op == "attr"
         ):
-            if sized.op == "attr":
-                return Expr(name, "int", (sized,))
+            return Expr(name, "int", (sized,))
         groups = tuple(self._group(arg, depth) for arg in args)
         return Expr(name, "group" if name == "broadcast" else "int", groups)

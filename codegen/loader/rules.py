@@ -34,7 +34,7 @@ def _clashes(
 
 def _names(op: Op) -> Iterator[Fault]:
     arguments = [("inputs", port.name) for port in op.inputs] + [
-        ("attrs", a.name) for a in op.attrs
+        ("attrs", a.python_name or a.name) for a in op.attrs
     ]
     variables = [("types", variable.name) for variable in op.types]
     yield from _clashes(variables + arguments, parameter_name, "as an argument")

@@ -62,7 +62,8 @@ def enum_type(attr: Attr) -> str:
 
 
 def enumerator(choice: Value) -> str:
-    return "k" + camel_case(str(choice))
+    text = str(choice)
+    return "k" + camel_case(text.lower() if text.isupper() else text)
 
 
 def attr_type(attr: Attr) -> str:

@@ -4,9 +4,8 @@ import re
 
 from ..dtypes import ANY
 from ..model import Attr, Op
-from ..names import parameter_name
 from .layout import printable
-from .python import function_name, literal
+from .python import function_name, literal, parameter
 
 _CODE_SPAN = re.compile(r"((?<![`\\])`[^`\n]+`(?!`))")
 
@@ -36,8 +35,8 @@ def code(content: str) -> str:
 
 
 def call(op: Op) -> str:
-    names = [parameter_name(port.name) for port in op.inputs if not port.optional]
-    names += [parameter_name(attr.name) for attr in op.given_attrs if attr.default is None]
+    names = [parameter(port) for port in op.inputs if not port.optional]
+    names += [parameter(attr) for attr in op.given_attrs if attr.default is None]
     has_more = len(names) < len(op.inputs) + len(op.given_attrs)
     return code(f"{function_name(op)}({', '.join(names + ['...'] * has_more)})")
 

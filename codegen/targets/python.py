@@ -75,15 +75,19 @@ def return_type(op: Op) -> str:
     return f"_registry.{result_name(op)}"
 
 
+def parameter(item: Port | Attr) -> str:
+    return parameter_name(getattr(item, "python_name", None) or item.name)
+
+
 def _input_parameter(op: Op, port: Port) -> str:
     annotation = "_t.Tensors" if op.is_list(port) else "_t.Tensor"
-    return f"{parameter_name(port.name)}: {annotation}{' | None = None' * port.optional}"
+    return f"{parameter(port)}: {annotation}{' | None = None' * port.optional}"
 
 
 def _attr_parameter(attr: Attr) -> str:
     annotation = "_t.List" if attr.depth else _ANNOTATIONS.get(attr.kind, "_t.Any")
     default = "" if attr.default is None else f" | None = {literal(attr.default)}"
-    return f"{parameter_name(attr.name)}: {annotation}{default}"
+    return f"{parameter(attr)}: {annotation}{default}"
 
 
 def parameters(op: Op, inputs: bool = True, attrs: bool = True) -> list[str]:
@@ -99,7 +103,7 @@ def parameters(op: Op, inputs: bool = True, attrs: bool = True) -> list[str]:
 def arguments(op: Op, inputs: bool = True, attrs: bool = True) -> list[str]:
     """In the runtime's order: inputs, attributes and the node's name."""
     items = [*(op.inputs if inputs else ()), *(op.given_attrs if attrs else ())]
-    return [parameter_name(item.name) for item in items] + ["name"] * inputs
+    return [parameter(item) for item in items] + ["name"] * inputs
 
 
 def _call(function: str, positional: Iterable[str], indent: int, **keywords: Value | None) -> str:
@@ -167,8 +171,8 @@ def function_doc(op: Op) -> str:
     def entry(name: str, type: str, doc: str) -> str:
         return f"    {name}: `{type}`. {' '.join(doc.split())}".rstrip()
 
-    args = [entry(parameter_name(port.name), port.declaration, port.doc) for port in op.inputs]
-    args += [entry(parameter_name(attr.name), attr.type, attr.doc) for attr in op.given_attrs]
+    args = [entry(parameter(port), port.declaration, port.doc) for port in op.inputs]
+    args += [entry(parameter(attr), attr.type, attr.doc) for attr in op.given_attrs]
     blocks = [
         op.doc or summary(op),
         "\n".join(["Args:", *args, "    name: Names the node in a graph."]),

@@ -11,6 +11,7 @@ from .layout import WIDTH, packed
 
 _BINARY = {"+": "+", "-": "-", "*": "*", "//": "/", "%": "%", "and": "&&", "or": "||"}
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_FUNCTIONS = {"prod": "Product", "if": "Choose", "at": "At"}
 _FOLDS = {"min": "Min", "max": "Max", "broadcast": "check.Broadcast"}
 _ZEROS = {"int": "0", "float": "0", "bool": "false", "type": "DType::kUnknown"}
 
@@ -68,9 +69,8 @@ class _Expressions:
             case "len":
                 sized = expr.args[0]
                 return f"Len({self.plain(sized) if sized.op == 'attr' else self.code(sized)})"
-            case "prod" | "if":
-                function = "Product" if expr.op == "prod" else "Choose"
-                return f"{function}({', '.join(map(self.code, expr.args))})"
+            case op if op in _FUNCTIONS:
+                return f"{_FUNCTIONS[op]}({', '.join(map(self.code, expr.args))})"
             case op if op in _FOLDS:
                 return reduce(lambda a, b: f"{_FOLDS[op]}({a}, {b})", map(self.code, expr.args))
         return self.compare(expr) if expr.op in _COMPARISONS else self.infix(_BINARY[expr.op], expr)

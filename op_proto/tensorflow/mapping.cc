@@ -69,4 +69,158 @@ REGISTER_CUSTOM_OP("SetSize")
     .ParseParamsByOperatorFn(AutoMappingByOpFn)
     .ImplyType(ImplyType::AI_CPU);
 
+REGISTER_CUSTOM_OP("Identity")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("Identity")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("NoOp")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("NoOp")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("LoopCond")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("LoopCond")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("Squeeze")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("Squeeze")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("Fill")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("Fill")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("Cast")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("Cast")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("SparseToDense")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("SparseToDense")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("Add")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("Add")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("Mul")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("Mul")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+static Status ParseAddN(const ge::Operator& from, ge::Operator& to) {
+  const std::vector<DynamicInputOutputInfo> lists = {
+      {kInput, "inputs", 6, "N", 1},
+  };
+  return AutoMappingByOpFnDynamic(from, to, lists);
+}
+
+REGISTER_CUSTOM_OP("AddN")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("AddN")
+    .ParseParamsByOperatorFn(ParseAddN)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("MatMul")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("MatMul")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("ApproximateEqual")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("ApproximateEqual")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("CheckNumerics")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("CheckNumerics")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("PopulationCount")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("PopulationCount")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("RightShift")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("RightShift")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("Bucketize")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("Bucketize")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("TruncatedNormal")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("TruncatedNormal")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("StatelessRandomBinomial")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("StatelessRandomBinomial")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("RaggedCountSparseOutput")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("RaggedCountSparseOutput")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("GenerateVocabRemapping")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("GenerateVocabRemapping")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+static Status ParseCTCBeamSearchDecoder(const ge::Operator& from, ge::Operator& to) {
+  const std::vector<DynamicInputOutputInfo> lists = {
+      {kOutput, "decoded_indices", 15, "top_paths", 9},
+      {kOutput, "decoded_values", 14, "top_paths", 9},
+      {kOutput, "decoded_shape", 13, "top_paths", 9},
+  };
+  return AutoMappingByOpFnDynamic(from, to, lists);
+}
+
+REGISTER_CUSTOM_OP("CTCBeamSearchDecoder")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("CTCBeamSearchDecoder")
+    .ParseParamsByOperatorFn(ParseCTCBeamSearchDecoder)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("Mfcc")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("Mfcc")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
+REGISTER_CUSTOM_OP("ImageProjectiveTransformV2")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("ImageProjectiveTransformV2")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
 }  // namespace domi

@@ -17,31 +17,46 @@ from .runtime.library import Library, load_builtin
 from .runtime.tensor_spec import TensorSpec
 
 if TYPE_CHECKING:
+    from . import losses, sets, testing
+    from .graph import Graph
     from .project.loading import load
+    from .sparse import SparseTensor
 
 __all__ = [
     "BuildError",
+    "Graph",
     "InvalidArgumentError",
     "Library",
     "NotFoundError",
     "OpError",
     "ResourceExhaustedError",
+    "SparseTensor",
     "TensorSpec",
     "UnimplementedError",
     "execute",
     "get_num_threads",
     "infer",
     "load",
+    "losses",
     "ops",
     "raw_ops",
     "reset_state",
     "set_num_threads",
+    "sets",
+    "testing",
 ]
 
 load_builtin(_registry.all_ops, ops, raw_ops)
 
 # Imported on first use, to keep `import opwright` light.
-_LAZY = {"load": ".project.loading"}
+_LAZY = {
+    "Graph": ".graph",
+    "SparseTensor": ".sparse",
+    "load": ".project.loading",
+    "losses": ".losses",
+    "sets": ".sets",
+    "testing": ".testing",
+}
 
 
 def __getattr__(name: str) -> Any:

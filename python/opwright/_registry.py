@@ -338,6 +338,441 @@ set_size_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
+identity_op: _t.Op[_t.Result] = _t.Op(
+    "Identity",
+    inputs=[
+        _t.Port(
+            "input",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    outputs=[
+        _t.Port(
+            "output",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    generated_kernel=True,
+)
+
+no_op_op: _t.Op[None] = _t.Op(
+    "NoOp",
+    generated_kernel=True,
+)
+
+loop_cond_op: _t.Op[_t.Result] = _t.Op(
+    "LoopCond",
+    inputs=[_t.Port("input", ("bool",))],
+    outputs=[_t.Port("output", ("bool",))],
+    generated_kernel=True,
+)
+
+squeeze_op: _t.Op[_t.Result] = _t.Op(
+    "Squeeze",
+    inputs=[
+        _t.Port(
+            "input",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    outputs=[
+        _t.Port(
+            "output",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    attrs=[_t.Attr("squeeze_dims", "int", depth=1, default=())],
+    generated_kernel=True,
+)
+
+fill_op: _t.Op[_t.Result] = _t.Op(
+    "Fill",
+    inputs=[
+        _t.Port("dims", ("int32", "int64"), variable="index_type"),
+        _t.Port(
+            "value",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    outputs=[
+        _t.Port(
+            "output",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    generated_kernel=True,
+)
+
+cast_op: _t.Op[_t.Result] = _t.Op(
+    "Cast",
+    inputs=[
+        _t.Port(
+            "x",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="SrcT",
+        ),
+    ],
+    outputs=[
+        _t.Port(
+            "y",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="DstT",
+        ),
+    ],
+    attrs=[
+        _t.Attr(
+            "DstT",
+            "type",
+            allowed=("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+        ),
+        _t.Attr("Truncate", "bool", default=False),
+    ],
+    generated_kernel=True,
+)
+
+sparse_to_dense_op: _t.Op[_t.Result] = _t.Op(
+    "SparseToDense",
+    inputs=[
+        _t.Port("sparse_indices", ("int32", "int64"), variable="Tindices"),
+        _t.Port("output_shape", ("int32", "int64"), variable="Tindices"),
+        _t.Port(
+            "sparse_values",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+        _t.Port(
+            "default_value",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    outputs=[
+        _t.Port(
+            "dense",
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    attrs=[_t.Attr("validate_indices", "bool", default=True)],
+    generated_kernel=True,
+)
+
+add_op: _t.Op[_t.Result] = _t.Op(
+    "Add",
+    inputs=[
+        _t.Port(
+            "x",
+            ("int8", "int16", "int32", "int64", "uint8", "float16", "float32", "float64"),
+            variable="T",
+        ),
+        _t.Port(
+            "y",
+            ("int8", "int16", "int32", "int64", "uint8", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    outputs=[
+        _t.Port(
+            "z",
+            ("int8", "int16", "int32", "int64", "uint8", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    generated_kernel=True,
+)
+
+mul_op: _t.Op[_t.Result] = _t.Op(
+    "Mul",
+    inputs=[
+        _t.Port(
+            "x",
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+        _t.Port(
+            "y",
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    outputs=[
+        _t.Port(
+            "z",
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    generated_kernel=True,
+)
+
+add_n_op: _t.Op[_t.Result] = _t.Op(
+    "AddN",
+    inputs=[
+        _t.Port(
+            "inputs",
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+            length="N",
+        ),
+    ],
+    outputs=[
+        _t.Port(
+            "sum",
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    attrs=[_t.Attr("N", "int", minimum=1)],
+    generated_kernel=True,
+)
+
+mat_mul_op: _t.Op[_t.Result] = _t.Op(
+    "MatMul",
+    inputs=[
+        _t.Port("a", ("int16", "int32", "int64", "float16", "float32", "float64"), variable="T"),
+        _t.Port("b", ("int16", "int32", "int64", "float16", "float32", "float64"), variable="T"),
+    ],
+    outputs=[
+        _t.Port(
+            "product",
+            ("int16", "int32", "int64", "float16", "float32", "float64"),
+            variable="T",
+        ),
+    ],
+    attrs=[
+        _t.Attr("transpose_a", "bool", default=False),
+        _t.Attr("transpose_b", "bool", default=False),
+        _t.Attr("grad_a", "bool", default=False),
+        _t.Attr("grad_b", "bool", default=False),
+    ],
+    generated_kernel=True,
+)
+
+approximate_equal_op: _t.Op[_t.Result] = _t.Op(
+    "ApproximateEqual",
+    inputs=[
+        _t.Port("x", ("float32", "float64"), variable="T"),
+        _t.Port("y", ("float32", "float64"), variable="T"),
+    ],
+    outputs=[_t.Port("z", ("bool",))],
+    attrs=[_t.Attr("tolerance", "float", default=1e-05)],
+    generated_kernel=True,
+)
+
+check_numerics_op: _t.Op[_t.Result] = _t.Op(
+    "CheckNumerics",
+    inputs=[_t.Port("tensor", ("float16", "float32", "float64"), variable="T")],
+    outputs=[_t.Port("output", ("float16", "float32", "float64"), variable="T")],
+    attrs=[_t.Attr("message", "string")],
+    generated_kernel=True,
+)
+
+population_count_op: _t.Op[_t.Result] = _t.Op(
+    "PopulationCount",
+    inputs=[
+        _t.Port(
+            "x",
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
+            variable="T",
+        ),
+    ],
+    outputs=[_t.Port("y", ("uint8",))],
+    generated_kernel=True,
+)
+
+right_shift_op: _t.Op[_t.Result] = _t.Op(
+    "RightShift",
+    inputs=[
+        _t.Port(
+            "x",
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
+            variable="T",
+        ),
+        _t.Port(
+            "y",
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
+            variable="T",
+        ),
+    ],
+    outputs=[
+        _t.Port(
+            "z",
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
+            variable="T",
+        ),
+    ],
+    generated_kernel=True,
+)
+
+bucketize_op: _t.Op[_t.Result] = _t.Op(
+    "Bucketize",
+    inputs=[_t.Port("input", ("int32", "int64", "float32", "float64"), variable="T")],
+    outputs=[_t.Port("output", ("int32",))],
+    attrs=[_t.Attr("boundaries", "float", depth=1)],
+    generated_kernel=True,
+)
+
+truncated_normal_op: _t.Op[_t.Result] = _t.Op(
+    "TruncatedNormal",
+    inputs=[_t.Port("shape", ("int32", "int64"), variable="T")],
+    outputs=[_t.Port("output", ("float16", "float32", "float64"), variable="dtype")],
+    attrs=[
+        _t.Attr("seed", "int", default=0),
+        _t.Attr("seed2", "int", default=0),
+        _t.Attr("dtype", "type", allowed=("float16", "float32", "float64")),
+    ],
+    stateful=True,
+    generated_kernel=True,
+)
+
+stateless_random_binomial_op: _t.Op[_t.Result] = _t.Op(
+    "StatelessRandomBinomial",
+    inputs=[
+        _t.Port("shape", ("int32", "int64"), variable="S"),
+        _t.Port("seed", ("int32", "int64"), variable="Tseed"),
+        _t.Port("counts", ("float16", "float32", "float64"), variable="T"),
+        _t.Port("probs", ("float16", "float32", "float64"), variable="T"),
+    ],
+    outputs=[
+        _t.Port("output", ("float16", "float32", "float64", "int32", "int64"), variable="dtype"),
+    ],
+    attrs=[
+        _t.Attr("T", "type", default="float64", allowed=("float16", "float32", "float64")),
+        _t.Attr(
+            "dtype",
+            "type",
+            default="int64",
+            allowed=("float16", "float32", "float64", "int32", "int64"),
+        ),
+    ],
+    generated_kernel=True,
+)
+
+
+class RaggedCountSparseOutputResult(_t.NamedTuple):
+    output_indices: _t.Result
+    output_values: _t.Result
+    output_dense_shape: _t.Result
+
+
+ragged_count_sparse_output_op: _t.Op[RaggedCountSparseOutputResult] = _t.Op(
+    "RaggedCountSparseOutput",
+    inputs=[
+        _t.Port("splits", ("int64",)),
+        _t.Port("values", ("int32", "int64"), variable="T"),
+        _t.Port("weights", ("int32", "int64", "float32", "float64"), variable="output_type"),
+    ],
+    outputs=[
+        _t.Port("output_indices", ("int64",)),
+        _t.Port("output_values", ("int32", "int64", "float32", "float64"), variable="output_type"),
+        _t.Port("output_dense_shape", ("int64",)),
+    ],
+    attrs=[
+        _t.Attr("minlength", "int", default=-1, minimum=-1),
+        _t.Attr("maxlength", "int", default=-1, minimum=-1),
+        _t.Attr("binary_output", "bool"),
+    ],
+    result_type=RaggedCountSparseOutputResult,
+    generated_kernel=True,
+)
+
+
+class GenerateVocabRemappingResult(_t.NamedTuple):
+    remapping: _t.Result
+    num_present: _t.Result
+
+
+generate_vocab_remapping_op: _t.Op[GenerateVocabRemappingResult] = _t.Op(
+    "GenerateVocabRemapping",
+    inputs=[_t.Port("new_vocab_file", ("string",)), _t.Port("old_vocab_file", ("string",))],
+    outputs=[_t.Port("remapping", ("int64",)), _t.Port("num_present", ("int32",))],
+    attrs=[
+        _t.Attr("new_vocab_offset", "int", minimum=0),
+        _t.Attr("num_new_vocab", "int", minimum=0),
+        _t.Attr("old_vocab_size", "int", default=-1, minimum=-1),
+    ],
+    result_type=GenerateVocabRemappingResult,
+    generated_kernel=True,
+)
+
+
+class CTCBeamSearchDecoderResult(_t.NamedTuple):
+    decoded_indices: _t.Results
+    decoded_values: _t.Results
+    decoded_shape: _t.Results
+    log_probability: _t.Result
+
+
+ctc_beam_search_decoder_op: _t.Op[CTCBeamSearchDecoderResult] = _t.Op(
+    "CTCBeamSearchDecoder",
+    inputs=[
+        _t.Port("inputs", ("float32", "float64"), variable="T"),
+        _t.Port("sequence_length", ("int32",)),
+    ],
+    outputs=[
+        _t.Port("decoded_indices", ("int64",), length="top_paths"),
+        _t.Port("decoded_values", ("int64",), length="top_paths"),
+        _t.Port("decoded_shape", ("int64",), length="top_paths"),
+        _t.Port("log_probability", ("float32", "float64"), variable="T"),
+    ],
+    attrs=[
+        _t.Attr("beam_width", "int", minimum=1),
+        _t.Attr("top_paths", "int", minimum=1),
+        _t.Attr("merge_repeated", "bool", default=True),
+    ],
+    result_type=CTCBeamSearchDecoderResult,
+    generated_kernel=True,
+)
+
+mfcc_op: _t.Op[_t.Result] = _t.Op(
+    "Mfcc",
+    inputs=[_t.Port("spectrogram", ("float32",)), _t.Port("sample_rate", ("int32",))],
+    outputs=[_t.Port("output", ("float32",))],
+    attrs=[
+        _t.Attr("upper_frequency_limit", "float", default=4000.0),
+        _t.Attr("lower_frequency_limit", "float", default=20.0),
+        _t.Attr("filterbank_channel_count", "int", default=40),
+        _t.Attr("dct_coefficient_count", "int", default=13),
+    ],
+    generated_kernel=True,
+)
+
+image_projective_transform_v2_op: _t.Op[_t.Result] = _t.Op(
+    "ImageProjectiveTransformV2",
+    inputs=[
+        _t.Port(
+            "images",
+            ("uint8", "int32", "int64", "float16", "float32", "float64"),
+            variable="dtype",
+        ),
+        _t.Port("transforms", ("float32",)),
+        _t.Port("output_shape", ("int32",)),
+    ],
+    outputs=[
+        _t.Port(
+            "transformed_images",
+            ("uint8", "int32", "int64", "float16", "float32", "float64"),
+            variable="dtype",
+        ),
+    ],
+    attrs=[
+        _t.Attr("interpolation", "enum", allowed=("NEAREST", "BILINEAR")),
+        _t.Attr(
+            "fill_mode",
+            "enum",
+            default="CONSTANT",
+            allowed=("CONSTANT", "REFLECT", "WRAP", "NEAREST"),
+        ),
+    ],
+    generated_kernel=True,
+)
+
 all_ops: list[_t.Op[_t.Any]] = [
     all_candidate_sampler_op,
     uniform_candidate_sampler_op,
@@ -350,4 +785,27 @@ all_ops: list[_t.Op[_t.Any]] = [
     dense_to_sparse_set_operation_op,
     sparse_to_sparse_set_operation_op,
     set_size_op,
+    identity_op,
+    no_op_op,
+    loop_cond_op,
+    squeeze_op,
+    fill_op,
+    cast_op,
+    sparse_to_dense_op,
+    add_op,
+    mul_op,
+    add_n_op,
+    mat_mul_op,
+    approximate_equal_op,
+    check_numerics_op,
+    population_count_op,
+    right_shift_op,
+    bucketize_op,
+    truncated_normal_op,
+    stateless_random_binomial_op,
+    ragged_count_sparse_output_op,
+    generate_vocab_remapping_op,
+    ctc_beam_search_decoder_op,
+    mfcc_op,
+    image_projective_transform_v2_op,
 ]

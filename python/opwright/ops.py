@@ -767,3 +767,825 @@ class SetSize(_t.OpObject[_t.Result]):
         name: str | None = None,
     ) -> _t.Result:
         return self._call(set_indices, set_values, set_shape, name)
+
+
+def identity(input: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Copies a tensor.
+
+    Args:
+        input: `T[*dims]`.
+        name: Names the node in a graph.
+
+    Returns:
+        output: `T[*dims]`.
+    """
+    return _registry.identity_op.call(input, name)
+
+
+class Identity(_t.OpObject[_t.Result]):
+    """`identity` with its attributes bound."""
+
+    def __init__(self) -> None:
+        self._bind(_registry.identity_op)
+
+    def __call__(self, input: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(input, name)
+
+
+def no_op(name: str | None = None) -> None:
+    """Does nothing.
+
+    Args:
+        name: Names the node in a graph.
+    """
+    return _registry.no_op_op.call(name)
+
+
+class NoOp(_t.OpObject[None]):
+    """`no_op` with its attributes bound."""
+
+    def __init__(self) -> None:
+        self._bind(_registry.no_op_op)
+
+    def __call__(self, name: str | None = None) -> None:
+        return self._call(name)
+
+
+def loop_cond(input: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Passes on the condition of a loop.
+
+    Args:
+        input: `bool[]`.
+        name: Names the node in a graph.
+
+    Returns:
+        output: `bool[]`.
+    """
+    return _registry.loop_cond_op.call(input, name)
+
+
+class LoopCond(_t.OpObject[_t.Result]):
+    """`loop_cond` with its attributes bound."""
+
+    def __init__(self) -> None:
+        self._bind(_registry.loop_cond_op)
+
+    def __call__(self, input: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(input, name)
+
+
+def squeeze(input: _t.Tensor, axis: _t.List | None = (), name: str | None = None) -> _t.Result:
+    """Removes dimensions of size 1.
+
+    Args:
+        input: `T[*dims]`.
+        axis: `list[int]`. The dimensions to remove, negative ones counted from the end. Empty
+            means all that can be.
+        name: Names the node in a graph.
+
+    Returns:
+        output: `T`.
+    """
+    return _registry.squeeze_op.call(input, axis, name)
+
+
+class Squeeze(_t.OpObject[_t.Result]):
+    """`squeeze` with its attributes bound."""
+
+    def __init__(self, axis: _t.List | None = ()) -> None:
+        self._bind(_registry.squeeze_op, axis)
+
+    def __call__(self, input: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(input, name)
+
+
+def fill(dims: _t.Tensor, value: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Makes a tensor whose every element is one value.
+
+    Args:
+        dims: `index_type shape[*sizes]`.
+        value: `T[]`.
+        name: Names the node in a graph.
+
+    Returns:
+        output: `T[*sizes]`.
+    """
+    return _registry.fill_op.call(dims, value, name)
+
+
+class Fill(_t.OpObject[_t.Result]):
+    """`fill` with its attributes bound."""
+
+    def __init__(self) -> None:
+        self._bind(_registry.fill_op)
+
+    def __call__(self, dims: _t.Tensor, value: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(dims, value, name)
+
+
+def cast(
+    x: _t.Tensor,
+    DstT: _t.DType,
+    Truncate: _t.Bool | None = False,
+    name: str | None = None,
+) -> _t.Result:
+    """Converts each element to another dtype.
+
+    Between integers a value wraps around. A float becomes an integer by rounding towards zero
+            and
+    then saturating, and NaN becomes 0. A value too large for a float type becomes infinite.
+
+    Args:
+        x: `SrcT[*dims]`.
+        DstT: `type`.
+        Truncate: `bool`. From a float to a narrower float, drop the low bits in place of
+            rounding them.
+        name: Names the node in a graph.
+
+    Returns:
+        y: `DstT[*dims]`.
+    """
+    return _registry.cast_op.call(x, DstT, Truncate, name)
+
+
+class Cast(_t.OpObject[_t.Result]):
+    """`cast` with its attributes bound."""
+
+    def __init__(self, DstT: _t.DType, Truncate: _t.Bool | None = False) -> None:
+        self._bind(_registry.cast_op, DstT, Truncate)
+
+    def __call__(self, x: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(x, name)
+
+
+def sparse_to_dense(
+    sparse_indices: _t.Tensor,
+    output_shape: _t.Tensor,
+    sparse_values: _t.Tensor,
+    default_value: _t.Tensor,
+    validate_indices: _t.Bool | None = True,
+    name: str | None = None,
+) -> _t.Result:
+    """Makes a dense tensor from coordinates and values.
+
+    Args:
+        sparse_indices: `Tindices[*index_dims]`. A matrix with a row for each entry or, for an
+            output of rank 1, a vector or a scalar.
+        output_shape: `Tindices shape[*dims]`.
+        sparse_values: `T[*value_dims]`. A value for each entry, or one scalar for them all.
+        default_value: `T[]`.
+        validate_indices: `bool`. Refuse indices that do not strictly increase. When false,
+            the last of repeated entries wins. A coordinate out of range is always refused.
+        name: Names the node in a graph.
+
+    Returns:
+        dense: `T[*dims]`.
+    """
+    return _registry.sparse_to_dense_op.call(
+        sparse_indices,
+        output_shape,
+        sparse_values,
+        default_value,
+        validate_indices,
+        name,
+    )
+
+
+class SparseToDense(_t.OpObject[_t.Result]):
+    """`sparse_to_dense` with its attributes bound."""
+
+    def __init__(self, validate_indices: _t.Bool | None = True) -> None:
+        self._bind(_registry.sparse_to_dense_op, validate_indices)
+
+    def __call__(
+        self,
+        sparse_indices: _t.Tensor,
+        output_shape: _t.Tensor,
+        sparse_values: _t.Tensor,
+        default_value: _t.Tensor,
+        name: str | None = None,
+    ) -> _t.Result:
+        return self._call(sparse_indices, output_shape, sparse_values, default_value, name)
+
+
+def add(x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Adds two tensors, with broadcasting. Integers wrap around.
+
+    Args:
+        x: `T[*x_dims]`.
+        y: `T[*y_dims]`.
+        name: Names the node in a graph.
+
+    Returns:
+        z: `T[*broadcast(x_dims, y_dims)]`.
+    """
+    return _registry.add_op.call(x, y, name)
+
+
+class Add(_t.OpObject[_t.Result]):
+    """`add` with its attributes bound."""
+
+    def __init__(self) -> None:
+        self._bind(_registry.add_op)
+
+    def __call__(self, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(x, y, name)
+
+
+def mul(x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Multiplies two tensors element by element, with broadcasting. Integers wrap around.
+
+    Args:
+        x: `T[*x_dims]`.
+        y: `T[*y_dims]`.
+        name: Names the node in a graph.
+
+    Returns:
+        z: `T[*broadcast(x_dims, y_dims)]`.
+    """
+    return _registry.mul_op.call(x, y, name)
+
+
+class Mul(_t.OpObject[_t.Result]):
+    """`mul` with its attributes bound."""
+
+    def __init__(self) -> None:
+        self._bind(_registry.mul_op)
+
+    def __call__(self, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(x, y, name)
+
+
+def add_n(inputs: _t.Tensors, name: str | None = None) -> _t.Result:
+    """Adds any number of tensors of one shape.
+
+    Integers wrap around. float16 is summed in float32 and rounded once.
+
+    Args:
+        inputs: `N * T[*dims]`.
+        name: Names the node in a graph.
+
+    Returns:
+        sum: `T[*dims]`.
+    """
+    return _registry.add_n_op.call(inputs, name)
+
+
+class AddN(_t.OpObject[_t.Result]):
+    """`add_n` with its attributes bound."""
+
+    def __init__(self) -> None:
+        self._bind(_registry.add_n_op)
+
+    def __call__(self, inputs: _t.Tensors, name: str | None = None) -> _t.Result:
+        return self._call(inputs, name)
+
+
+def mat_mul(
+    a: _t.Tensor,
+    b: _t.Tensor,
+    transpose_a: _t.Bool | None = False,
+    transpose_b: _t.Bool | None = False,
+    grad_a: _t.Bool | None = False,
+    grad_b: _t.Bool | None = False,
+    name: str | None = None,
+) -> _t.Result:
+    """Multiplies two matrices.
+
+    Integers wrap around. float16 is summed in float32 and rounded once.
+
+    Args:
+        a: `T[a_rows, a_columns]`.
+        b: `T[b_rows, b_columns]`.
+        transpose_a: `bool`.
+        transpose_b: `bool`.
+        grad_a: `bool`. Has no effect.
+        grad_b: `bool`. Has no effect.
+        name: Names the node in a graph.
+
+    Returns:
+        product: `T[a_columns if transpose_a else a_rows, b_rows if transpose_b else
+            b_columns]`.
+    """
+    return _registry.mat_mul_op.call(a, b, transpose_a, transpose_b, grad_a, grad_b, name)
+
+
+class MatMul(_t.OpObject[_t.Result]):
+    """`mat_mul` with its attributes bound."""
+
+    def __init__(
+        self,
+        transpose_a: _t.Bool | None = False,
+        transpose_b: _t.Bool | None = False,
+        grad_a: _t.Bool | None = False,
+        grad_b: _t.Bool | None = False,
+    ) -> None:
+        self._bind(_registry.mat_mul_op, transpose_a, transpose_b, grad_a, grad_b)
+
+    def __call__(self, a: _t.Tensor, b: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(a, b, name)
+
+
+def approximate_equal(
+    x: _t.Tensor,
+    y: _t.Tensor,
+    tolerance: _t.Float | None = 1e-05,
+    name: str | None = None,
+) -> _t.Result:
+    """Tells where |x - y| < tolerance. NaN and infinities are close to nothing.
+
+    Args:
+        x: `T[*dims]`.
+        y: `T[*dims]`.
+        tolerance: `float`.
+        name: Names the node in a graph.
+
+    Returns:
+        z: `bool[*dims]`.
+    """
+    return _registry.approximate_equal_op.call(x, y, tolerance, name)
+
+
+class ApproximateEqual(_t.OpObject[_t.Result]):
+    """`approximate_equal` with its attributes bound."""
+
+    def __init__(self, tolerance: _t.Float | None = 1e-05) -> None:
+        self._bind(_registry.approximate_equal_op, tolerance)
+
+    def __call__(self, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(x, y, name)
+
+
+def check_numerics(tensor: _t.Tensor, message: _t.Text, name: str | None = None) -> _t.Result:
+    """Copies a tensor, or fails if it holds NaN or an infinity.
+
+    Args:
+        tensor: `T[*dims]`.
+        message: `string`. Starts the error's text.
+        name: Names the node in a graph.
+
+    Returns:
+        output: `T[*dims]`.
+    """
+    return _registry.check_numerics_op.call(tensor, message, name)
+
+
+class CheckNumerics(_t.OpObject[_t.Result]):
+    """`check_numerics` with its attributes bound."""
+
+    def __init__(self, message: _t.Text) -> None:
+        self._bind(_registry.check_numerics_op, message)
+
+    def __call__(self, tensor: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(tensor, name)
+
+
+def population_count(x: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Counts the bits that are set in each element.
+
+    Args:
+        x: `T[*dims]`.
+        name: Names the node in a graph.
+
+    Returns:
+        y: `uint8[*dims]`.
+    """
+    return _registry.population_count_op.call(x, name)
+
+
+class PopulationCount(_t.OpObject[_t.Result]):
+    """`population_count` with its attributes bound."""
+
+    def __init__(self) -> None:
+        self._bind(_registry.population_count_op)
+
+    def __call__(self, x: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(x, name)
+
+
+def right_shift(x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Shifts the bits of x right by y, with broadcasting.
+
+    Signed types keep their sign. A shift is first clamped to between 0 and the width less
+            one.
+
+    Args:
+        x: `T[*x_dims]`.
+        y: `T[*y_dims]`.
+        name: Names the node in a graph.
+
+    Returns:
+        z: `T[*broadcast(x_dims, y_dims)]`.
+    """
+    return _registry.right_shift_op.call(x, y, name)
+
+
+class RightShift(_t.OpObject[_t.Result]):
+    """`right_shift` with its attributes bound."""
+
+    def __init__(self) -> None:
+        self._bind(_registry.right_shift_op)
+
+    def __call__(self, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(x, y, name)
+
+
+def bucketize(input: _t.Tensor, boundaries: _t.List, name: str | None = None) -> _t.Result:
+    """Counts, for each element, the boundaries that are at or below it.
+
+    Integers are compared as float32. NaN falls in the last bucket.
+
+    Args:
+        input: `T[*dims]`.
+        boundaries: `list[float]`. In ascending order.
+        name: Names the node in a graph.
+
+    Returns:
+        output: `int32[*dims]`.
+    """
+    return _registry.bucketize_op.call(input, boundaries, name)
+
+
+class Bucketize(_t.OpObject[_t.Result]):
+    """`bucketize` with its attributes bound."""
+
+    def __init__(self, boundaries: _t.List) -> None:
+        self._bind(_registry.bucketize_op, boundaries)
+
+    def __call__(self, input: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(input, name)
+
+
+def truncated_normal(
+    shape: _t.Tensor,
+    dtype: _t.DType,
+    seed: _t.Int | None = 0,
+    seed2: _t.Int | None = 0,
+    name: str | None = None,
+) -> _t.Result:
+    """Draws from the standard normal distribution, and draws again for a value beyond 2.
+
+    Args:
+        shape: `T shape[*dims]`.
+        seed: `int`. With `seed2`, selects the random stream. If both are 0 the stream is
+            unpredictable.
+        seed2: `int`.
+        dtype: `type`.
+        name: Names the node in a graph.
+
+    Returns:
+        output: `dtype[*dims]`.
+    """
+    return _registry.truncated_normal_op.call(shape, seed, seed2, dtype, name)
+
+
+class TruncatedNormal(_t.OpObject[_t.Result]):
+    """`truncated_normal` with its attributes bound."""
+
+    def __init__(self, dtype: _t.DType, seed: _t.Int | None = 0, seed2: _t.Int | None = 0) -> None:
+        self._bind(_registry.truncated_normal_op, seed, seed2, dtype)
+
+    def __call__(self, shape: _t.Tensor, name: str | None = None) -> _t.Result:
+        return self._call(shape, name)
+
+
+def stateless_random_binomial(
+    shape: _t.Tensor,
+    seed: _t.Tensor,
+    counts: _t.Tensor,
+    probs: _t.Tensor,
+    dtype: _t.DType | None = "int64",
+    name: str | None = None,
+) -> _t.Result:
+    """Draws the number of successes in `counts` trials that each succeed with probability
+            `probs`.
+
+    The same seed gives the same draws. A count or probability of 0 or less gives 0, and a
+    probability of 1 or more gives the count. Otherwise NaN or an infinite count gives NaN, or
+            an
+    error for an integer dtype. A draw too large for an integer dtype saturates.
+
+    Args:
+        shape: `S shape[*dims]`. It must end with the shape that `counts` and `probs`
+            broadcast to.
+        seed: `Tseed[2]`.
+        counts: `T[*count_dims]`.
+        probs: `T[*prob_dims]`.
+        dtype: `type`.
+        name: Names the node in a graph.
+
+    Returns:
+        output: `dtype[*dims]`.
+    """
+    return _registry.stateless_random_binomial_op.call(shape, seed, counts, probs, dtype, name)
+
+
+class StatelessRandomBinomial(_t.OpObject[_t.Result]):
+    """`stateless_random_binomial` with its attributes bound."""
+
+    def __init__(self, dtype: _t.DType | None = "int64") -> None:
+        self._bind(_registry.stateless_random_binomial_op, dtype)
+
+    def __call__(
+        self,
+        shape: _t.Tensor,
+        seed: _t.Tensor,
+        counts: _t.Tensor,
+        probs: _t.Tensor,
+        name: str | None = None,
+    ) -> _t.Result:
+        return self._call(shape, seed, counts, probs, name)
+
+
+def ragged_count_sparse_output(
+    splits: _t.Tensor,
+    values: _t.Tensor,
+    weights: _t.Tensor,
+    binary_output: _t.Bool,
+    minlength: _t.Int | None = -1,
+    maxlength: _t.Int | None = -1,
+    name: str | None = None,
+) -> _registry.RaggedCountSparseOutputResult:
+    """Counts how often each value occurs in each row of a ragged tensor, and returns a sparse
+            tensor.
+
+    Args:
+        splits: `int64[edges]`. Where each row starts, and then where the last one ends.
+        values: `T[size]`.
+        weights: `output_type[*weight_dims]`. What each value adds to its count, or an empty
+            tensor for 1. Integer sums wrap around.
+        minlength: `int`. The least width of the result.
+        maxlength: `int`. Unless it is -1, the width of the result. Values from it up are left
+            out.
+        binary_output: `bool`. Give 1 for each value that occurs.
+        name: Names the node in a graph.
+
+    Returns:
+        output_indices: `int64[entries, 2]`. The row and the value, ascending.
+        output_values: `output_type[entries]`.
+        output_dense_shape: `int64[2]`.
+    """
+    return _registry.ragged_count_sparse_output_op.call(
+        splits,
+        values,
+        weights,
+        minlength,
+        maxlength,
+        binary_output,
+        name,
+    )
+
+
+class RaggedCountSparseOutput(_t.OpObject[_registry.RaggedCountSparseOutputResult]):
+    """`ragged_count_sparse_output` with its attributes bound."""
+
+    def __init__(
+        self,
+        binary_output: _t.Bool,
+        minlength: _t.Int | None = -1,
+        maxlength: _t.Int | None = -1,
+    ) -> None:
+        self._bind(_registry.ragged_count_sparse_output_op, minlength, maxlength, binary_output)
+
+    def __call__(
+        self,
+        splits: _t.Tensor,
+        values: _t.Tensor,
+        weights: _t.Tensor,
+        name: str | None = None,
+    ) -> _registry.RaggedCountSparseOutputResult:
+        return self._call(splits, values, weights, name)
+
+
+def generate_vocab_remapping(
+    new_vocab_file: _t.Tensor,
+    old_vocab_file: _t.Tensor,
+    new_vocab_offset: _t.Int,
+    num_new_vocab: _t.Int,
+    old_vocab_size: _t.Int | None = -1,
+    name: str | None = None,
+) -> _registry.GenerateVocabRemappingResult:
+    """Finds, for each word in part of a new vocabulary, its line in an old one.
+
+    A file has one word to a line. A device cannot read host files.
+
+    Args:
+        new_vocab_file: `string[]`.
+        old_vocab_file: `string[]`. No word may repeat in the part that is read.
+        new_vocab_offset: `int`. The first new word, counted from 0.
+        num_new_vocab: `int`. How many new words to look up.
+        old_vocab_size: `int`. How many old words to read, or -1 for all.
+        name: Names the node in a graph.
+
+    Returns:
+        remapping: `int64[num_new_vocab]`. The old word's number, or -1.
+        num_present: `int32[]`. How many words were found.
+    """
+    return _registry.generate_vocab_remapping_op.call(
+        new_vocab_file,
+        old_vocab_file,
+        new_vocab_offset,
+        num_new_vocab,
+        old_vocab_size,
+        name,
+    )
+
+
+class GenerateVocabRemapping(_t.OpObject[_registry.GenerateVocabRemappingResult]):
+    """`generate_vocab_remapping` with its attributes bound."""
+
+    def __init__(
+        self,
+        new_vocab_offset: _t.Int,
+        num_new_vocab: _t.Int,
+        old_vocab_size: _t.Int | None = -1,
+    ) -> None:
+        self._bind(
+            _registry.generate_vocab_remapping_op,
+            new_vocab_offset,
+            num_new_vocab,
+            old_vocab_size,
+        )
+
+    def __call__(
+        self,
+        new_vocab_file: _t.Tensor,
+        old_vocab_file: _t.Tensor,
+        name: str | None = None,
+    ) -> _registry.GenerateVocabRemappingResult:
+        return self._call(new_vocab_file, old_vocab_file, name)
+
+
+def ctc_beam_search_decoder(
+    inputs: _t.Tensor,
+    sequence_length: _t.Tensor,
+    beam_width: _t.Int,
+    top_paths: _t.Int,
+    merge_repeated: _t.Bool | None = True,
+    name: str | None = None,
+) -> _registry.CTCBeamSearchDecoderResult:
+    """Finds the most probable label sequences for logits trained with CTC, by prefix beam
+            search.
+
+    The last class is the blank. Each of the `top_paths` results is a sparse tensor with a row
+            for
+    each item of the batch.
+
+    Args:
+        inputs: `T[time, batch, classes]`. Logits. Minus infinity rules a class out; NaN and
+            plus infinity are refused.
+        sequence_length: `int32[batch]`.
+        beam_width: `int`.
+        top_paths: `int`.
+        merge_repeated: `bool`. Merge equal neighbours in the results too, even where a blank
+            stood between them.
+        name: Names the node in a graph.
+
+    Returns:
+        decoded_indices: `top_paths * int64[labels, 2]`.
+        decoded_values: `top_paths * int64[labels]`.
+        decoded_shape: `top_paths * int64[2]`.
+        log_probability: `T[batch, top_paths]`.
+    """
+    return _registry.ctc_beam_search_decoder_op.call(
+        inputs,
+        sequence_length,
+        beam_width,
+        top_paths,
+        merge_repeated,
+        name,
+    )
+
+
+class CTCBeamSearchDecoder(_t.OpObject[_registry.CTCBeamSearchDecoderResult]):
+    """`ctc_beam_search_decoder` with its attributes bound."""
+
+    def __init__(
+        self,
+        beam_width: _t.Int,
+        top_paths: _t.Int,
+        merge_repeated: _t.Bool | None = True,
+    ) -> None:
+        self._bind(_registry.ctc_beam_search_decoder_op, beam_width, top_paths, merge_repeated)
+
+    def __call__(
+        self,
+        inputs: _t.Tensor,
+        sequence_length: _t.Tensor,
+        name: str | None = None,
+    ) -> _registry.CTCBeamSearchDecoderResult:
+        return self._call(inputs, sequence_length, name)
+
+
+def mfcc(
+    spectrogram: _t.Tensor,
+    sample_rate: _t.Tensor,
+    upper_frequency_limit: _t.Float | None = 4000.0,
+    lower_frequency_limit: _t.Float | None = 20.0,
+    filterbank_channel_count: _t.Int | None = 40,
+    dct_coefficient_count: _t.Int | None = 13,
+    name: str | None = None,
+) -> _t.Result:
+    """Turns a spectrogram into mel-frequency cepstral coefficients.
+
+    Args:
+        spectrogram: `float32[channels, frames, bins]`. Squared magnitudes, from 0 Hz to half
+            the sample rate.
+        sample_rate: `int32[]`.
+        upper_frequency_limit: `float`. In hertz. The spectrogram must reach it.
+        lower_frequency_limit: `float`.
+        filterbank_channel_count: `int`.
+        dct_coefficient_count: `int`.
+        name: Names the node in a graph.
+
+    Returns:
+        output: `float32[channels, frames, dct_coefficient_count]`.
+    """
+    return _registry.mfcc_op.call(
+        spectrogram,
+        sample_rate,
+        upper_frequency_limit,
+        lower_frequency_limit,
+        filterbank_channel_count,
+        dct_coefficient_count,
+        name,
+    )
+
+
+class Mfcc(_t.OpObject[_t.Result]):
+    """`mfcc` with its attributes bound."""
+
+    def __init__(
+        self,
+        upper_frequency_limit: _t.Float | None = 4000.0,
+        lower_frequency_limit: _t.Float | None = 20.0,
+        filterbank_channel_count: _t.Int | None = 40,
+        dct_coefficient_count: _t.Int | None = 13,
+    ) -> None:
+        self._bind(
+            _registry.mfcc_op,
+            upper_frequency_limit,
+            lower_frequency_limit,
+            filterbank_channel_count,
+            dct_coefficient_count,
+        )
+
+    def __call__(
+        self,
+        spectrogram: _t.Tensor,
+        sample_rate: _t.Tensor,
+        name: str | None = None,
+    ) -> _t.Result:
+        return self._call(spectrogram, sample_rate, name)
+
+
+def image_projective_transform_v2(
+    images: _t.Tensor,
+    transforms: _t.Tensor,
+    output_shape: _t.Tensor,
+    interpolation: _t.Text,
+    fill_mode: _t.Text | None = "CONSTANT",
+    name: str | None = None,
+) -> _t.Result:
+    """Resamples images through projective transforms.
+
+    With the transform (a0, a1, a2, b0, b1, b2, c0, c1) and k = c0 x + c1 y + 1, output pixel
+            (x, y)
+    comes from ((a0 x + a1 y + a2) / k, (b0 x + b1 y + b2) / k). It is 0 where that is not
+            finite.
+
+    Args:
+        images: `dtype[batch, height, width, channels]`.
+        transforms: `float32[count, 8]`. One for each image, or one for them all.
+        output_shape: `int32 shape[out_height, out_width]`.
+        interpolation: `enum`. BILINEAR computes in float32, whatever the dtype.
+        fill_mode: `enum`. What lies outside an image. The constant is 0.
+        name: Names the node in a graph.
+
+    Returns:
+        transformed_images: `dtype[batch, out_height, out_width, channels]`.
+    """
+    return _registry.image_projective_transform_v2_op.call(
+        images,
+        transforms,
+        output_shape,
+        interpolation,
+        fill_mode,
+        name,
+    )
+
+
+class ImageProjectiveTransformV2(_t.OpObject[_t.Result]):
+    """`image_projective_transform_v2` with its attributes bound."""
+
+    def __init__(self, interpolation: _t.Text, fill_mode: _t.Text | None = "CONSTANT") -> None:
+        self._bind(_registry.image_projective_transform_v2_op, interpolation, fill_mode)
+
+    def __call__(
+        self,
+        images: _t.Tensor,
+        transforms: _t.Tensor,
+        output_shape: _t.Tensor,
+        name: str | None = None,
+    ) -> _t.Result:
+        return self._call(images, transforms, output_shape, name)

@@ -258,3 +258,254 @@ def SetSize(
 ) -> _t.Result:
     """Counts the distinct values in each row of a sparse tensor."""
     return _registry.set_size_op.call(set_indices, set_values, set_shape, validate_indices, name)
+
+
+def Identity(*, input: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Copies a tensor."""
+    return _registry.identity_op.call(input, name)
+
+
+def NoOp(*, name: str | None = None) -> None:
+    """Does nothing."""
+    return _registry.no_op_op.call(name)
+
+
+def LoopCond(*, input: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Passes on the condition of a loop."""
+    return _registry.loop_cond_op.call(input, name)
+
+
+def Squeeze(*, input: _t.Tensor, axis: _t.List | None = (), name: str | None = None) -> _t.Result:
+    """Removes dimensions of size 1."""
+    return _registry.squeeze_op.call(input, axis, name)
+
+
+def Fill(*, dims: _t.Tensor, value: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Makes a tensor whose every element is one value."""
+    return _registry.fill_op.call(dims, value, name)
+
+
+def Cast(
+    *,
+    x: _t.Tensor,
+    DstT: _t.DType,
+    Truncate: _t.Bool | None = False,
+    name: str | None = None,
+) -> _t.Result:
+    """Converts each element to another dtype."""
+    return _registry.cast_op.call(x, DstT, Truncate, name)
+
+
+def SparseToDense(
+    *,
+    sparse_indices: _t.Tensor,
+    output_shape: _t.Tensor,
+    sparse_values: _t.Tensor,
+    default_value: _t.Tensor,
+    validate_indices: _t.Bool | None = True,
+    name: str | None = None,
+) -> _t.Result:
+    """Makes a dense tensor from coordinates and values."""
+    return _registry.sparse_to_dense_op.call(
+        sparse_indices,
+        output_shape,
+        sparse_values,
+        default_value,
+        validate_indices,
+        name,
+    )
+
+
+def Add(*, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Adds two tensors, with broadcasting. Integers wrap around."""
+    return _registry.add_op.call(x, y, name)
+
+
+def Mul(*, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Multiplies two tensors element by element, with broadcasting. Integers wrap around."""
+    return _registry.mul_op.call(x, y, name)
+
+
+def AddN(*, inputs: _t.Tensors, name: str | None = None) -> _t.Result:
+    """Adds any number of tensors of one shape."""
+    return _registry.add_n_op.call(inputs, name)
+
+
+def MatMul(
+    *,
+    a: _t.Tensor,
+    b: _t.Tensor,
+    transpose_a: _t.Bool | None = False,
+    transpose_b: _t.Bool | None = False,
+    grad_a: _t.Bool | None = False,
+    grad_b: _t.Bool | None = False,
+    name: str | None = None,
+) -> _t.Result:
+    """Multiplies two matrices."""
+    return _registry.mat_mul_op.call(a, b, transpose_a, transpose_b, grad_a, grad_b, name)
+
+
+def ApproximateEqual(
+    *,
+    x: _t.Tensor,
+    y: _t.Tensor,
+    tolerance: _t.Float | None = 1e-05,
+    name: str | None = None,
+) -> _t.Result:
+    """Tells where |x - y| < tolerance. NaN and infinities are close to nothing."""
+    return _registry.approximate_equal_op.call(x, y, tolerance, name)
+
+
+def CheckNumerics(*, tensor: _t.Tensor, message: _t.Text, name: str | None = None) -> _t.Result:
+    """Copies a tensor, or fails if it holds NaN or an infinity."""
+    return _registry.check_numerics_op.call(tensor, message, name)
+
+
+def PopulationCount(*, x: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Counts the bits that are set in each element."""
+    return _registry.population_count_op.call(x, name)
+
+
+def RightShift(*, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
+    """Shifts the bits of x right by y, with broadcasting."""
+    return _registry.right_shift_op.call(x, y, name)
+
+
+def Bucketize(*, input: _t.Tensor, boundaries: _t.List, name: str | None = None) -> _t.Result:
+    """Counts, for each element, the boundaries that are at or below it."""
+    return _registry.bucketize_op.call(input, boundaries, name)
+
+
+def TruncatedNormal(
+    *,
+    shape: _t.Tensor,
+    dtype: _t.DType,
+    seed: _t.Int | None = 0,
+    seed2: _t.Int | None = 0,
+    name: str | None = None,
+) -> _t.Result:
+    """Draws from the standard normal distribution, and draws again for a value beyond 2."""
+    return _registry.truncated_normal_op.call(shape, seed, seed2, dtype, name)
+
+
+def StatelessRandomBinomial(
+    *,
+    shape: _t.Tensor,
+    seed: _t.Tensor,
+    counts: _t.Tensor,
+    probs: _t.Tensor,
+    dtype: _t.DType | None = "int64",
+    name: str | None = None,
+) -> _t.Result:
+    """Draws the number of successes in `counts` trials that each succeed with probability
+            `probs`.
+    """
+    return _registry.stateless_random_binomial_op.call(shape, seed, counts, probs, dtype, name)
+
+
+def RaggedCountSparseOutput(
+    *,
+    splits: _t.Tensor,
+    values: _t.Tensor,
+    weights: _t.Tensor,
+    binary_output: _t.Bool,
+    minlength: _t.Int | None = -1,
+    maxlength: _t.Int | None = -1,
+    name: str | None = None,
+) -> _registry.RaggedCountSparseOutputResult:
+    """Counts how often each value occurs in each row of a ragged tensor, and returns a sparse
+            tensor.
+    """
+    return _registry.ragged_count_sparse_output_op.call(
+        splits,
+        values,
+        weights,
+        minlength,
+        maxlength,
+        binary_output,
+        name,
+    )
+
+
+def GenerateVocabRemapping(
+    *,
+    new_vocab_file: _t.Tensor,
+    old_vocab_file: _t.Tensor,
+    new_vocab_offset: _t.Int,
+    num_new_vocab: _t.Int,
+    old_vocab_size: _t.Int | None = -1,
+    name: str | None = None,
+) -> _registry.GenerateVocabRemappingResult:
+    """Finds, for each word in part of a new vocabulary, its line in an old one."""
+    return _registry.generate_vocab_remapping_op.call(
+        new_vocab_file,
+        old_vocab_file,
+        new_vocab_offset,
+        num_new_vocab,
+        old_vocab_size,
+        name,
+    )
+
+
+def CTCBeamSearchDecoder(
+    *,
+    inputs: _t.Tensor,
+    sequence_length: _t.Tensor,
+    beam_width: _t.Int,
+    top_paths: _t.Int,
+    merge_repeated: _t.Bool | None = True,
+    name: str | None = None,
+) -> _registry.CTCBeamSearchDecoderResult:
+    """Finds the most probable label sequences for logits trained with CTC, by prefix beam
+            search.
+    """
+    return _registry.ctc_beam_search_decoder_op.call(
+        inputs,
+        sequence_length,
+        beam_width,
+        top_paths,
+        merge_repeated,
+        name,
+    )
+
+
+def Mfcc(
+    *,
+    spectrogram: _t.Tensor,
+    sample_rate: _t.Tensor,
+    upper_frequency_limit: _t.Float | None = 4000.0,
+    lower_frequency_limit: _t.Float | None = 20.0,
+    filterbank_channel_count: _t.Int | None = 40,
+    dct_coefficient_count: _t.Int | None = 13,
+    name: str | None = None,
+) -> _t.Result:
+    """Turns a spectrogram into mel-frequency cepstral coefficients."""
+    return _registry.mfcc_op.call(
+        spectrogram,
+        sample_rate,
+        upper_frequency_limit,
+        lower_frequency_limit,
+        filterbank_channel_count,
+        dct_coefficient_count,
+        name,
+    )
+
+
+def ImageProjectiveTransformV2(
+    *,
+    images: _t.Tensor,
+    transforms: _t.Tensor,
+    output_shape: _t.Tensor,
+    interpolation: _t.Text,
+    fill_mode: _t.Text | None = "CONSTANT",
+    name: str | None = None,
+) -> _t.Result:
+    """Resamples images through projective transforms."""
+    return _registry.image_projective_transform_v2_op.call(
+        images,
+        transforms,
+        output_shape,
+        interpolation,
+        fill_mode,
+        name,
+    )

@@ -141,7 +141,8 @@ py::object CopyToArray(const Spec& spec, bool text) {
 
 py::object AdoptAsArray(const Spec& spec, Block block, bool text) {
   // A result far below its bound must not pin the whole buffer.
-  if (spec.dtype == aicpu::DT_STRING || spec.bytes < 1024 || spec.bytes < block.bytes() / 2) {
+  if (spec.dtype == aicpu::DT_STRING || spec.bytes < 1024 || block.data() == nullptr ||
+      spec.bytes < block.bytes() / 2) {
     return CopyToArray(spec, text);
   }
   py::object array = ArrayOver(spec, block.data());

@@ -82,7 +82,8 @@ py::object CompiledGraph::Call(PyObject* const* arguments, size_t count) {
   };
   RunWithoutGil(std::cref(run));
   py::list arrays(results.size());
-  for (size_t i = 0; i < results.size(); ++i) {
+  // Backwards, so that a repeated result is copied before its block is given away.
+  for (size_t i = results.size(); i-- > 0;) {
     arrays[i] = AdoptAsArray(results[i].spec, std::move(results[i].block), false);
   }
   return arrays;

@@ -95,6 +95,7 @@ void BindLaunching(py::module_& module) {
         RunWithoutGil([&] { state = std::make_unique<OwnedState>(plan, saved); });
         return state;
       }))
+      .def("inline_file", &OwnedState::InlineFile)
       .def("save", [](const OwnedState& state) {
         std::string bytes;
         RunWithoutGil([&] { bytes = state.Save(); });

@@ -21,10 +21,10 @@ class OPWRIGHT_SIMULATOR_API GraphExecutor : OutputAllocator {
 
   struct Result {
     Spec spec;
+    // Empty for a feed, a constant, or a value that is an earlier result too.
     Block block;
   };
 
-  // Each result is the output of a step, and is listed once.
   GraphExecutor(size_t value_count, std::vector<Step> steps, std::vector<size_t> results);
 
   // For a feed or a constant. The data must stay alive while the graph runs.

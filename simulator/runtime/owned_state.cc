@@ -36,6 +36,18 @@ void OwnedState::AttachTo(Plan& plan) const {
   plan.owned.push_back(slot_);
 }
 
+std::tuple<std::string, std::string, std::vector<float>> OwnedState::InlineFile() const {
+  std::string path;
+  std::string list;
+  std::vector<float> values;
+  auto* read = library_.Symbol<bool(void*, std::string*, std::string*, std::vector<float>*)>(
+      "opwright_state_inline_file");
+  if (read(slot_.get(), &path, &list, &values)) return {path, list, std::move(values)};
+  LaunchRecord record;
+  record.errors = {path};
+  throw record.ToError("the export", kInternal, "");
+}
+
 std::string OwnedState::Save() const {
   std::string bytes;
   library_.Symbol<void(void*, std::string*)>("opwright_state_save")(slot_.get(), &bytes);

@@ -3,6 +3,8 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
+#include <vector>
 
 #include "runtime/plan.h"
 
@@ -17,6 +19,8 @@ class OPWRIGHT_SIMULATOR_API OwnedState {
   // Makes launches of `plan` use this state, and keeps it alive for them.
   void AttachTo(Plan& plan) const;
   std::string Save() const;
+  // The attribute that names a file, the list attribute that can stand for it, and that list.
+  std::tuple<std::string, std::string, std::vector<float>> InlineFile() const;
 
  private:
   const Library& library_;

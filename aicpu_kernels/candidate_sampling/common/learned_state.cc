@@ -84,7 +84,7 @@ Status LearnedState::SampleAndLearn(const Request& request) {
   return std::visit(
       [&](auto& tree) {
         tree.Reserve(labels.data(), labels.size());
-        OPWRIGHT_RETURN_IF_ERROR(Sample(Learned(tree, range_, total_), request));
+        OPWRIGHT_RETURN_IF_ERROR(Sample(Learned(tree, range_, total_), stream(), request));
         tree.Add(labels.data(), labels.size(), 1);
         total_ = next_total;
         return Ok();
@@ -93,7 +93,7 @@ Status LearnedState::SampleAndLearn(const Request& request) {
 }
 
 void LearnedState::Save(StateWriter& writer) const {
-  SamplerState::Save(writer);
+  RandomState::Save(writer);
   const std::vector<SeenId> entries = Entries();
   writer.Write(entries.size());
   for (const SeenId& entry : entries) {
@@ -103,7 +103,7 @@ void LearnedState::Save(StateWriter& writer) const {
 }
 
 void LearnedState::Restore(StateReader& reader) {
-  SamplerState::Restore(reader);
+  RandomState::Restore(reader);
   const uint64_t count = reader.Read();
   StateReader::Expect(count <= reader.words_left() / 2, "it ends early");
   std::vector<SeenId> entries(count);

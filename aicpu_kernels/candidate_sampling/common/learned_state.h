@@ -8,11 +8,11 @@
 namespace opwright::sampling {
 
 // The state of a sampler that draws ids in proportion to how often it has seen them as labels.
-class LearnedState : public SamplerState {
+class LearnedState : public RandomState {
  public:
   template <class Attrs>
   explicit LearnedState(const Attrs& attrs)
-      : SamplerState(attrs),
+      : RandomState(attrs),
         range_(attrs.range_max),
         total_(attrs.range_max),
         tree_(CountTree<uint32_t>(attrs.range_max, false)) {}

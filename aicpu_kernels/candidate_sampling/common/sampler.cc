@@ -126,10 +126,10 @@ void FillCounts(const Distribution& distribution, const Request& request, const 
 
 }  // namespace
 
-Status SamplerState::Sample(const Distribution& distribution, const Request& request) {
+Status Sample(const Distribution& distribution, RandomStream& stream, const Request& request) {
   const int64_t wanted = request.sampled.size();
   const uint64_t reserved_words = kReservedBlocksPerId * kWordsPerBlock * wanted;
-  Draws draws(distribution, stream_.Current());
+  Draws draws(distribution, stream.Current());
   const Progress progress = Draw(draws, distribution.range(), request, reserved_words);
   if (progress.kept < wanted) {
     return InvalidArgument("num_sampled is ", wanted, " with unique set, but ", progress.draws,
@@ -138,7 +138,7 @@ Status SamplerState::Sample(const Distribution& distribution, const Request& req
   }
   FillCounts(distribution, request, {wanted, progress.draws, request.unique});
   const uint64_t words = std::max(reserved_words, draws.words_used());
-  stream_.Advance((words + kWordsPerBlock - 1) / kWordsPerBlock);
+  stream.Advance((words + kWordsPerBlock - 1) / kWordsPerBlock);
   return Ok();
 }
 

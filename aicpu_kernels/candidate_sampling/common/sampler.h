@@ -21,19 +21,7 @@ Request RequestOf(const Attrs& attrs, const Args& args) {
           args.sampled_expected_count};
 }
 
-class SamplerState : public KernelState {
- public:
-  template <class Attrs>
-  explicit SamplerState(const Attrs& attrs) : stream_(attrs.seed, attrs.seed2) {}
-
-  // Fills the outputs, and only then moves the stream on.
-  Status Sample(const Distribution& distribution, const Request& request);
-
-  void Save(StateWriter& writer) const override { stream_.Save(writer); }
-  void Restore(StateReader& reader) override { stream_.Restore(reader); }
-
- private:
-  RandomStream stream_;
-};
+// Fills the outputs, and only then moves the stream on.
+Status Sample(const Distribution& distribution, RandomStream& stream, const Request& request);
 
 }  // namespace opwright::sampling

@@ -82,6 +82,23 @@ extern "C" {
   *bytes = writer.bytes();
 }
 
+// Returns false, with the reason in `path_attribute`, if the file cannot be read.
+[[gnu::visibility("default")]] bool opwright_state_inline_file(void* owner,
+                                                               std::string* path_attribute,
+                                                               std::string* list_attribute,
+                                                               std::vector<float>* values) {
+  try {
+    opwright::InlinedFile file = static_cast<opwright::StateSlot*>(owner)->state->InlineFile();
+    *path_attribute = file.path_attribute;
+    *list_attribute = file.list_attribute;
+    *values = std::move(file.values);
+    return true;
+  } catch (...) {
+    *path_attribute = opwright::StatusOfCurrentException().ToString();
+    return false;
+  }
+}
+
 [[gnu::visibility("default")]] void opwright_state_reset() {
   opwright::SharedSlots& slots = opwright::TheSharedSlots();
   const std::lock_guard<std::mutex> lock(slots.mutex);

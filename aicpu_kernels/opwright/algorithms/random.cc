@@ -66,6 +66,34 @@ void MakeBlocksAcrossCarries(uint64_t key, __uint128_t first, uint32_t* words, i
 
 }  // namespace
 
+Philox Philox::FromSeeds(int64_t first, int64_t second) {
+  const auto join = [](uint64_t low, uint64_t high) { return high << 32 | low; };
+  const __uint128_t counter =
+      static_cast<__uint128_t>(static_cast<uint64_t>(second)) << 64 | static_cast<uint64_t>(first);
+  uint32_t mixed[kWordsPerBlock];
+  MakeBlocks(0x02461E293EC8F720, counter, mixed, 1);
+  return {join(mixed[0], mixed[1]), static_cast<__uint128_t>(join(mixed[2], mixed[3])) << 64};
+}
+
+void Philox::Gather(const uint64_t* offsets, int count, Blocks& blocks) const {
+  Vectorized([=, &blocks, key = key_, low = static_cast<uint64_t>(first_block_),
+              high = static_cast<uint64_t>(first_block_ >> 64)] {
+    // Whole vectors: the spare lanes cost less than a scalar tail would.
+    uint64_t counters[Blocks::kCapacity];
+    const int padded = (count + kLanes - 1) / kLanes * kLanes;
+    for (int i = 0; i < count; ++i) counters[i] = low + offsets[i];
+    std::fill(counters + count, counters + padded, low);
+    for (int i = 0; i < padded; ++i) {
+      const uint64_t upper = high + (counters[i] < low ? 1 : 0);
+      const Block block = Scramble<10>(
+          {{static_cast<uint32_t>(counters[i]), static_cast<uint32_t>(counters[i] >> 32),
+            static_cast<uint32_t>(upper), static_cast<uint32_t>(upper >> 32)}},
+          static_cast<uint32_t>(key), static_cast<uint32_t>(key >> 32));
+      for (int k = 0; k < kWordsPerBlock; ++k) blocks.word[k][i] = block.word[k];
+    }
+  });
+}
+
 void Philox::Read(uint64_t first_word, uint32_t* words, int64_t count) const {
   while (count > 0) {
     const __uint128_t block = first_block_ + (first_word / kWordsPerBlock);

@@ -10,14 +10,24 @@ namespace opwright {
 
 constexpr int kWordsPerBlock = 4;
 
+// A batch of blocks, word by word, so that loops over them vectorise.
+struct Blocks {
+  static constexpr int kCapacity = 256;
+  alignas(64) uint32_t word[kWordsPerBlock][kCapacity];
+};
+
 // A key and a starting block. Any part of the stream can be read at any time, from any thread.
 class Philox {
  public:
   Philox() = default;
   Philox(uint64_t key, __uint128_t first_block) : key_(key), first_block_(first_block) {}
+  // The stream of a stateless op.
+  static Philox FromSeeds(int64_t first, int64_t second);
 
   // Writes `count` words, starting `first_word` words into the stream.
   void Read(uint64_t first_word, uint32_t* words, int64_t count) const;
+  // For ops that give each output a stream of its own: the blocks at these offsets.
+  void Gather(const uint64_t* offsets, int count, Blocks& blocks) const;
   // The same stream, from `blocks` further on.
   Philox Skip(__uint128_t blocks) const { return {key_, first_block_ + blocks}; }
 
@@ -47,6 +57,20 @@ class RandomStream {
   Philox philox_;
   bool seeded_;
   unsigned forks_seen_ = 0;
+};
+
+// The state of an op whose attributes `seed` and `seed2` select a stream.
+class RandomState : public KernelState {
+ public:
+  template <class Attrs>
+  explicit RandomState(const Attrs& attrs) : stream_(attrs.seed, attrs.seed2) {}
+
+  RandomStream& stream() { return stream_; }
+  void Save(StateWriter& writer) const override { stream_.Save(writer); }
+  void Restore(StateReader& reader) override { stream_.Restore(reader); }
+
+ private:
+  RandomStream stream_;
 };
 
 // Uniform in [0, 1), from the low 23 bits.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace opwright {
 
@@ -33,6 +34,14 @@ class StateReader {
   std::string_view bytes_;
 };
 
+// The numbers that a file stands for, so that an exported graph needs no file. Names are
+// attributes.
+struct InlinedFile {
+  std::string path_attribute;
+  std::string list_attribute;
+  std::vector<float> values;
+};
+
 // The base of a stateful op's `struct State`, which is constructed from the op's checked Attrs.
 // Launches on one state run one at a time. Change it last, so that a refused call leaves no trace.
 class KernelState {
@@ -49,6 +58,8 @@ class KernelState {
   // State that function calls share is never freed, so after each such call it must let go of
   // anything large that it can rebuild.
   virtual void ReleaseTables() {}
+  // For a graph node, whose Attrs live as long as its state. Empty if the op reads no file.
+  virtual InlinedFile InlineFile() const { return {}; }
 };
 
 }  // namespace opwright

@@ -62,6 +62,8 @@ class Shape {
 
 Size Len(const Shape& shape);
 Size Product(const Shape& shape);
+// A negative index counts from the end. One out of range is undefined.
+Size At(const Shape& shape, Size index);
 
 // What is known of a tensor. `data` is null while its values are not.
 struct TensorSpec {

@@ -1,78 +1,10 @@
 #include "sets/common/groups.h"
 
-#include <atomic>
 #include <numeric>
 
+#include "opwright/algorithms/sparse_indices.h"
+
 namespace opwright::sets {
-namespace {
-
-constexpr int64_t kIndexGrain = 16384;
-
-// What a scan of the indices can find, as bits.
-constexpr uint64_t kOutOfRange = 1;
-constexpr uint64_t kGroupsOutOfOrder = 2;
-constexpr uint64_t kNotIncreasing = 4;
-
-bool Outside(int64_t coordinate, int64_t dim) {
-  return static_cast<uint64_t>(coordinate) >= static_cast<uint64_t>(dim);
-}
-
-// With a constant rank of 2 or 3, the loops over axes unroll and the one over entries vectorises.
-template <class Rank>
-uint64_t Scan(const int64_t* indices, Rank rank, Dims shape, int64_t begin, int64_t end,
-              int64_t* keys) {
-  return Vectorized([=] {
-    const auto key_of = [=](int64_t entry) {
-      uint64_t key = 0;
-      for (int axis = 0; axis < rank - 1; ++axis)
-        key = (key * shape[axis]) + indices[(entry * rank) + axis];
-      return static_cast<int64_t>(key);
-    };
-    const auto range_faults = [=](int64_t entry) {
-      uint64_t faults = 0;
-      for (int axis = 0; axis < rank; ++axis) {
-        faults |= Outside(indices[(entry * rank) + axis], shape[axis]) ? kOutOfRange : 0;
-      }
-      return faults;
-    };
-    uint64_t faults = begin == 0 ? range_faults(0) : 0;
-    for (int64_t entry = std::max<int64_t>(begin, 1); entry < end; ++entry) {
-      const int64_t key = key_of(entry);
-      const int64_t previous = key_of(entry - 1);
-      const int64_t last = (entry * rank) + rank - 1;
-      const uint64_t behind = indices[last] <= indices[last - rank] ? kNotIncreasing : 0;
-      faults |= range_faults(entry) | (key == previous ? behind : 0) |
-                (key < previous ? kGroupsOutOfOrder | kNotIncreasing : 0);
-    }
-    for (int64_t entry = begin; rank > 2 && entry < end; ++entry) keys[entry] = key_of(entry);
-    return faults;
-  });
-}
-
-Status DescribeFault(const char* name, In<int64_t> indices, Dims shape, bool validate) {
-  const auto row = [&](int64_t entry) { return Dims(&indices(entry, 0), shape.size()); };
-  for (int64_t entry = 0; entry < indices.dim(0); ++entry) {
-    const Dims index = row(entry);
-    for (int64_t axis = 0; axis < shape.size(); ++axis) {
-      if (Outside(index[axis], shape[axis])) {
-        return InvalidArgument(name, "[", entry, "] is ", index, ", which is outside the shape ",
-                               shape);
-      }
-    }
-    if (!validate || entry == 0) continue;
-    const Dims before = row(entry - 1);
-    if (!std::lexicographical_compare(before.begin(), before.end(), index.begin(), index.end())) {
-      const bool repeated = std::equal(before.begin(), before.end(), index.begin());
-      return InvalidArgument(name, "[", entry, "] is ", index,
-                             repeated ? ", which repeats " : ", which is out of order after ",
-                             before,
-                             "; indices must strictly increase unless validate_indices is false");
-    }
-  }
-  return InvalidArgument(name, " changed during the call");
-}
-
-}  // namespace
 
 int64_t CountGroups(Dims leading) {
   if (std::find(leading.begin(), leading.end(), 0) != leading.end()) return 0;
@@ -102,21 +34,10 @@ Groups Groups::Sparse(const char* name, In<int64_t> indices, Dims shape, bool va
   groups.keys_ = rank > 2 ? groups.computed_keys_.data() : indices.data();
   groups.stride_ = rank > 2 ? 1 : 2;
 
-  std::atomic<uint64_t> faults{0};
-  ParallelFor(groups.size_, kIndexGrain, [&](int64_t begin, int64_t end) {
-    const auto scan = [&](auto known_rank) {
-      const uint64_t found =
-          Scan(indices.data(), known_rank, shape, begin, end, groups.computed_keys_.data());
-      if (found != 0) faults |= found;
-    };
-    if (rank == 2) return scan(std::integral_constant<int, 2>());
-    if (rank == 3) return scan(std::integral_constant<int, 3>());
-    scan(rank);
-  });
-  if ((faults & (validate ? kOutOfRange | kNotIncreasing : kOutOfRange)) != 0) {
-    Fail(DescribeFault(name, indices, shape, validate));
+  if (!CheckSparseIndices(name, indices.data(), groups.size_, shape, validate,
+                          groups.computed_keys_.data())) {
+    groups.SortByGroup();
   }
-  if ((faults & kGroupsOutOfOrder) != 0) groups.SortByGroup();
   return groups;
 }
 

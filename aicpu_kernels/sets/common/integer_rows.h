@@ -3,8 +3,8 @@
 
 #include <cstring>
 
+#include "opwright/algorithms/sorting.h"
 #include "sets/common/operation.h"
-#include "sets/common/sorting.h"
 
 namespace opwright::sets {
 

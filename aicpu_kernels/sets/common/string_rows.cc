@@ -5,7 +5,7 @@
 #include <cstring>
 #include <vector>
 
-#include "sets/common/sorting.h"
+#include "opwright/algorithms/sorting.h"
 
 namespace opwright::sets {
 namespace {
@@ -13,11 +13,6 @@ namespace {
 constexpr size_t kBytesPerKey = 7;
 // A key's low byte is the number of bytes left, or this if there are more than it holds.
 constexpr uint64_t kGoesOn = kBytesPerKey + 1;
-
-struct Item {
-  int64_t key;
-  int64_t position;  // In row a, or beyond it in row b.
-};
 
 int64_t KeyOf(String text, size_t depth) {
   const char* bytes = text.data() + depth;
@@ -41,48 +36,9 @@ int64_t KeyOf(String text, size_t depth) {
   return static_cast<int64_t>(key ^ uint64_t{1} << 63);
 }
 
-void SortShort(Item* items, int count) {
-  Vectorized([=] {
-    WithPadding(count, [=](auto padded) {
-      alignas(64) int64_t keys[padded()] = {};
-      alignas(64) int64_t ranks[padded()];
-      int64_t positions[padded()];
-      uint8_t ties[padded()] = {};
-      for (int i = 0; i < count; ++i) {
-        keys[i] = items[i].key;
-        positions[i] = items[i].position;
-      }
-      Rank<padded()>(keys, count, ranks);
-      for (int i = 0; i < count; ++i) items[ranks[i] + ties[ranks[i]]++] = {keys[i], positions[i]};
-    });
-  });
-}
-
-void SortByKey(Item* items, int64_t count) {
-  if (count < 2) return;
-  if (count <= kShortRow) return SortShort(items, static_cast<int>(count));
-  int64_t lowest = items[0].key;
-  int64_t highest = lowest;
-  for (int64_t i = 1; i < count; ++i) {
-    lowest = std::min(lowest, items[i].key);
-    highest = std::max(highest, items[i].key);
-  }
-  if (lowest == highest) return;
-  const Buckets buckets(lowest, static_cast<uint64_t>(highest) - lowest, count);
-  Buffer<int64_t> starts;
-  {
-    const Buffer<Item> unsorted(count);
-    std::copy_n(items, count, unsorted.data());
-    starts = buckets.Distribute(unsorted.data(), count, items, [](Item item) { return item.key; });
-  }
-  for (int64_t k = 0; k < buckets.count(); ++k) {
-    SortByKey(items + starts[k], starts[k + 1] - starts[k]);
-  }
-}
-
 class Combiner {
  public:
-  Combiner(Operation operation, Row<String> a, Row<String> b, Item* items)
+  Combiner(Operation operation, Row<String> a, Row<String> b, Keyed* items)
       : operation_(operation), a_(a), b_(b), items_(items) {}
 
   // A stack in place of recursion, since strings may share a prefix of any length.
@@ -126,6 +82,7 @@ class Combiner {
     size_t depth;
   };
 
+  // A position beyond row a is in row b.
   String At(int64_t item) const {
     const int64_t position = items_[item].position;
     return *(position < a_.size ? a_.values + position : b_.values + (position - a_.size));
@@ -154,7 +111,7 @@ class Combiner {
   Operation operation_;
   Row<String> a_;
   Row<String> b_;
-  Item* items_;
+  Keyed* items_;
 };
 
 }  // namespace
@@ -162,9 +119,9 @@ class Combiner {
 String* Combine(Operation operation, Row<String> a, Row<String> b, String* out) {
   if (!operation.MayKeepAny(a.size, b.size)) return out;
   const int64_t count = a.size + b.size;
-  Item few[kShortRow];
-  Buffer<Item> many;
-  Item* const items = count <= kShortRow ? few : many.Reserve(count);
+  Keyed few[kShortRow];
+  Buffer<Keyed> many;
+  Keyed* const items = count <= kShortRow ? few : many.Reserve(count);
   for (int64_t i = 0; i < count; ++i) items[i].position = i;
   return Combiner(operation, a, b, items).Run(out);
 }

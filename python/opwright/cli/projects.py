@@ -56,7 +56,7 @@ def check(arguments: argparse.Namespace) -> int:
     from .. import testing
 
     report = testing.check(
-        project_of(arguments, or_builtin=True),
+        project_of(arguments),
         split_names(arguments.ops),
         sanitize=arguments.sanitize,
         target=arguments.target,
@@ -104,7 +104,7 @@ def add_commands(commands: "Commands") -> None:
     add_sources(parser)
 
     parser = add_command(commands, "check", check)
-    add_project(parser, or_builtin=True)
+    add_project(parser)
     add_op_choice(parser, "--ops", "check only these")
     parser.add_argument("--sanitize", action="store_true", help="build with ASan and UBSan")
     parser.add_argument(

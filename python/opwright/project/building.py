@@ -120,9 +120,6 @@ def _compile(project: Project, variant: Variant, folder: Path, progress: bool, l
 def building(project: Project, variant: Variant = HOST, progress: bool = True) -> Iterator[Built]:
     """Builds what is stale. No other build of the project starts until the block ends."""
     prebuilt_runner = [str(Path(BUILTIN_PATH).with_name("opwright_runner"))]
-    if project.root == SDK and variant == HOST:
-        yield Built(Path(BUILTIN_PATH), prepare(project, progress), prebuilt_runner)
-        return
     folder = project.build_dir / variant.name
     try:
         project.build_dir.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import _native
 from ..errors import BuildError
-from .layout import SDK, Project
+from .layout import Project
 
 MODULES = ("_registry", "ops", "raw_ops")
 
@@ -62,8 +62,6 @@ def prepare(project: Project, progress: bool) -> dict[str, str]:
     """Brings generated files up to date, and returns the source of each wrapper module."""
     if project.kind == "bare":
         return dict.fromkeys(MODULES, "") | {"_registry": "all_ops = []"}
-    if project.root == SDK:
-        return {module: (SDK.parent / f"{module}.py").read_text("utf-8") for module in MODULES}
     from ..codegen.diagnostics import SourceError
 
     try:

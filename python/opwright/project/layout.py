@@ -27,8 +27,8 @@ class Project(NamedTuple):
 
     @property
     def build_dir(self) -> Path:
-        """Bare sources and the installed package are not ours to write beside."""
-        if self.kind != "bare" and self.root != SDK:
+        """Bare sources have no folder of their own to build in."""
+        if self.kind != "bare":
             return self.root / "build" / "opwright"
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         return cache / "opwright" / self.identity

@@ -8,7 +8,7 @@ from types import ModuleType
 
 from ..runtime.library import Library, loaded
 from .building import Built, building
-from .layout import SDK, PathLike, Project, locate
+from .layout import PathLike, Project, locate
 
 
 def run_modules(package_name: str, sources: Mapping[str, str]) -> ModuleType:
@@ -29,8 +29,6 @@ def snapshot(built: Built) -> Path:
     The dynamic loader would answer a path that it has seen with the old code, and a later build
     must not rewrite a file that is mapped.
     """
-    if built.library.parent.parent == SDK.parent:
-        return built.library
     content = built.library.read_bytes()
     digest = hashlib.sha256(content + "".join(built.modules.values()).encode()).hexdigest()[:16]
     copy = built.library.with_name(f"loaded-{digest}.so")

@@ -110,14 +110,14 @@ def convert(given: Given, dtype: str) -> Array:
 
 def choose_dtype(values: Sequence[Given], allowed: Sequence[str], default: str | None) -> str:
     """The dtype for plain Python values that share a type variable."""
-    kinds = {_kind(value.array.dtype) for value in values if value.array.size} or {"i"}
-    preferred = _PREFERRED[max(kinds, key="bifcs".index)]
+    kinds = {_kind(value.array.dtype) for value in values if value.array.size}
+    preferred = _PREFERRED[max(kinds, key="bifcs".index)] if kinds else ("float32", *_INTEGERS)
     candidates = [name for name in (default, *preferred) if name in preferred]
     usable = [name for name in candidates if name and (not allowed or name in allowed)]
     for name in usable[:-1]:
         try:
             for value in values:
-                if _kind(value.array.dtype) == "i":
+                if value.array.size and _kind(value.array.dtype) == "i":
                     convert(value, name)
         except ValueError:
             continue

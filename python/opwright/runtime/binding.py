@@ -156,6 +156,10 @@ class Binding:
         """None for a function call, whose state is shared by attribute values."""
         return None
 
+    def save(self) -> bytes | None:
+        """The state that is this binding's own."""
+        return None
+
     def convert(self, inputs: list[Any], name: str | None) -> list[Any] | tuple[Any]:
         """The inputs as ready arrays or, in a tuple, the outputs of a new graph node."""
         groups = self.group(inputs)

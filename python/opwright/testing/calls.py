@@ -9,7 +9,7 @@ import numpy as np
 
 from ..codegen.names import parameter_name
 from ..errors import InvalidArgumentError
-from ..project.layout import SDK, Project
+from ..project.layout import Project
 from ..runtime.bare_kernel import BareKernel
 from ..runtime.binding import Binding
 from ..runtime.inputs import Groups, by_port
@@ -79,7 +79,7 @@ class Call(NamedTuple):
         op = self.binding.op
         folder.mkdir(parents=True, exist_ok=True)
         words = ["opwright", "run", op.name]
-        if project.kind != "bare" and project.root != SDK:
+        if project.kind != "bare":
             words += ["--project", str(project.path)]
         for flag, values in (
             ("--source", project.sources if project.kind == "bare" else ()),

@@ -67,7 +67,6 @@ def start_runner(
     # A copy of its own, since the runner restarts after a crash and a build may come in between.
     with ExitStack() as stack:
         with building(project, variant) as built:
-            project.build_dir.mkdir(parents=True, exist_ok=True)
             copy = stack.enter_context(NamedTemporaryFile(suffix=".so", dir=project.build_dir))
             Path(copy.name).write_bytes(built.library.read_bytes())
         package = run_modules(

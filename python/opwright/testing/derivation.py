@@ -31,6 +31,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "and": lambda *x: all(x),
     "or": lambda *x: any(x),
     "if": lambda c, a, b: a if c else b,
+    "at": operator.getitem,
     "len": len,
     "prod": math.prod,
     "min": min,
@@ -242,6 +243,6 @@ class Deriver:
                     found[port.name] = (
                         None if port.name in sketch.absent else self._tensor(port, sketch)
                     )
-        except (ValueError, ArithmeticError):
+        except (ValueError, ArithmeticError, IndexError):
             return None
         return found

@@ -1,4 +1,4 @@
-// The two steps from which rows of integers and of strings are both sorted.
+// Sorting by integer keys: all pairs for short rows, and buckets for long ones.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 #include "opwright/base/simd.h"
 #include "opwright/kernel/buffer.h"
 
-namespace opwright::sets {
+namespace opwright {
 
 // Up to this many keys are sorted by comparing all pairs, which has no branch to mispredict.
 constexpr int kShortRow = 64;
@@ -69,4 +69,12 @@ class Buckets {
   int64_t count_;
 };
 
-}  // namespace opwright::sets
+struct Keyed {
+  int64_t key;
+  int64_t position;
+};
+
+// Items with equal keys keep their order.
+void SortByKey(Keyed* items, int64_t count);
+
+}  // namespace opwright

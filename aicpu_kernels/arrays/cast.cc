@@ -1,0 +1,43 @@
+#include "generated/cast.h"
+
+#include <cmath>
+#include <limits>
+
+#include "opwright/algorithms/elementwise.h"
+#include "opwright/algorithms/vector_math.h"
+
+namespace opwright::ops::cast {
+namespace {
+
+template <class T>
+constexpr int kDigits = std::is_same_v<T, Float16> ? 11 : std::numeric_limits<ValueOf<T>>::digits;
+
+template <int kDropped, class Real>
+Real WithoutLowBits(Real value) {
+  const auto kept = BitCast<IntegerOf<Real>>(value) & -(IntegerOf<Real>{1} << kDropped);
+  // Dropping bits could turn a NaN into an infinity.
+  return std::isnan(value) ? value : BitCast<Real>(kept);
+}
+
+}  // namespace
+
+template <class From, class To>
+Status Run([[maybe_unused]] const Attrs& attrs, const Args<From, To>& args) {
+  constexpr bool kNarrowsFloat = std::is_floating_point_v<From> &&
+                                 std::is_floating_point_v<ValueOf<To>> &&
+                                 kDigits<To> < kDigits<From>;
+  if constexpr (std::is_same_v<From, To>) {
+    Copy(args.x, args.y);
+  } else if constexpr (kNarrowsFloat) {
+    Map(args.x, args.y, [truncate = attrs.Truncate](From value) {
+      return Convert<To>(truncate ? WithoutLowBits<kDigits<From> - kDigits<To>>(value) : value);
+    });
+  } else {
+    Map(args.x, args.y, [](ValueOf<From> value) { return Convert<To>(value); });
+  }
+  return Ok();
+}
+
+OPWRIGHT_DEFINE_CAST
+
+}  // namespace opwright::ops::cast

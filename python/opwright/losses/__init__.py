@@ -1,0 +1,130 @@
+"""Sampled softmax and NCE losses for NumPy arrays and PyTorch tensors, with tf.nn's arguments."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from ..errors import InvalidArgumentError
+from ..runtime import arrays
+from . import objectives, sample
+
+__all__ = ["nce_loss", "sampled_softmax_loss"]
+
+
+def _is_float(tensor: Any) -> bool:
+    return bool(
+        tensor.dtype.kind in "fV" if isinstance(tensor, np.ndarray) else tensor.is_floating_point()
+    )
+
+
+class _Model:
+    """The weights, biases and inputs, checked before a sample is drawn for them."""
+
+    def __init__(self, loss: str, given: tuple[Any, ...], batch: int, num_classes: int) -> None:
+        tensor_type = getattr(sys.modules.get("torch"), "Tensor", ())
+        self.uses_torch = any(isinstance(value, tensor_type) for value in given)
+        try:
+            self.tensors = tuple(
+                x if isinstance(x, tensor_type) else arrays.read(x).array for x in given
+            )
+        except ValueError as error:
+            raise InvalidArgumentError(
+                f"{loss}: one of weights, biases and inputs {error}"
+            ) from None
+        weights, biases, inputs = (list(tensor.shape) for tensor in self.tensors)
+        if (
+            len(weights) != 2
+            or weights[0] < num_classes
+            or biases != weights[:1]
+            or inputs != [batch, weights[1]]
+        ):
+            raise InvalidArgumentError(
+                f"{loss}: weights, biases and inputs have the shapes {weights}, {biases} and "
+                f"{inputs}, but must be [{num_classes}, dim], [{num_classes}] and [{batch}, dim]"
+            )
+        if not all(map(_is_float, self.tensors[::2])):
+            raise InvalidArgumentError(f"{loss}: weights and inputs must be of a float dtype")
+
+    def loss(self, objective: objectives.Objective, drawn: sample.Sample, sparse_grad: bool) -> Any:
+        if self.uses_torch:
+            from .autograd import sampled_loss
+
+            return sampled_loss(objective, drawn, self.tensors, sparse_grad)
+        weights, biases, inputs = self.tensors
+        dtype = np.result_type(weights, inputs)
+        # Half precision could hold neither the counts nor the sums.
+        wide = np.result_type(dtype, np.float32)
+        parts = weights.take(drawn.ids, axis=0), biases.take(drawn.ids), inputs
+        evaluation = objectives.Evaluation(
+            np, objective, drawn, *(x.astype(wide, copy=False) for x in parts)
+        )
+        return evaluation.loss.astype(dtype, copy=False)
+
+
+def sampled_softmax_loss(
+    weights: Any,
+    biases: Any,
+    labels: Any,
+    inputs: Any,
+    num_sampled: int,
+    num_classes: int,
+    num_true: int = 1,
+    sampled_values: Any = None,
+    remove_accidental_hits: bool = True,
+    seed: int | None = None,
+    name: str = "sampled_softmax_loss",
+    *,
+    sparse_grad: bool = False,
+) -> Any:
+    """Each row's softmax cross-entropy over its labels and a sample of the other classes.
+
+    Args:
+        weights: [num_classes, dim].
+        biases: [num_classes].
+        labels: Integers, [batch, num_true].
+        inputs: [batch, dim].
+        num_sampled: Classes to sample. One sample serves the whole batch.
+        num_classes: The number of classes.
+        num_true: Labels in each row.
+        sampled_values: A sampler's three outputs. By default a unique log-uniform sample is
+            drawn, which suits classes that are sorted by falling frequency.
+        remove_accidental_hits: Leave out a sampled class for the rows that have it as a label.
+        seed: For the default sample. It selects the same stream as in TensorFlow.
+        name: Starts the text of an error.
+        sparse_grad: With PyTorch, give `weights` and `biases` sparse gradients, so that the cost
+            of a step does not grow with `num_classes`. The optimiser must accept those.
+
+    Returns:
+        The losses, [batch], as a tensor if any of weights, biases and inputs is one.
+    """
+    labels = sample.read_labels(name, labels, num_true)
+    model = _Model(name, (weights, biases, inputs), len(labels), num_classes)
+    drawn = sample.draw(
+        name, labels, num_sampled, num_classes, sampled_values, remove_accidental_hits, seed
+    )
+    return model.loss(objectives.softmax, drawn, sparse_grad)
+
+
+def nce_loss(
+    weights: Any,
+    biases: Any,
+    labels: Any,
+    inputs: Any,
+    num_sampled: int,
+    num_classes: int,
+    num_true: int = 1,
+    sampled_values: Any = None,
+    remove_accidental_hits: bool = False,
+    name: str = "nce_loss",
+    *,
+    seed: int | None = None,
+    sparse_grad: bool = False,
+) -> Any:
+    """Each row's noise-contrastive estimation loss. See `sampled_softmax_loss` for the arguments."""
+    labels = sample.read_labels(name, labels, num_true)
+    model = _Model(name, (weights, biases, inputs), len(labels), num_classes)
+    drawn = sample.draw(
+        name, labels, num_sampled, num_classes, sampled_values, remove_accidental_hits, seed
+    )
+    return model.loss(objectives.noise_contrastive, drawn, sparse_grad)

@@ -1,0 +1,63 @@
+"""The losses as a PyTorch function. It is imported only when a tensor is passed."""
+
+from typing import Any
+
+import torch
+from array_api_compat import torch as xp
+
+from .objectives import Evaluation, Objective
+from .sample import Sample
+
+
+def _scatter(rows: Any, ids: Any, like: Any, sparse: bool) -> Any:
+    """The gradient of a whole table, from that of some rows."""
+    rows = rows.to(like.dtype)
+    if sparse:
+        return torch.sparse_coo_tensor(ids[None], rows, like.shape, check_invariants=False)
+    return torch.zeros_like(like).index_add_(0, ids, rows)
+
+
+class _SampledLoss(torch.autograd.Function):  # type: ignore[misc]
+    @staticmethod
+    def forward(
+        ctx: Any,
+        weights: Any,
+        biases: Any,
+        inputs: Any,
+        objective: Objective,
+        sample: Sample,
+        sparse: bool,
+    ) -> Any:
+        dtype = torch.promote_types(weights.dtype, inputs.dtype)
+        # Half precision could hold neither the counts nor the sums.
+        wide = torch.promote_types(dtype, torch.float32)
+        ctx.ids, ctx.sparse, ctx.tables = (
+            torch.from_numpy(sample.ids).to(weights.device),
+            sparse,
+            (weights, biases),
+        )
+        rows = (table.index_select(0, ctx.ids).to(wide) for table in (weights, biases))
+        with torch.autocast(inputs.device.type, enabled=False):
+            ctx.evaluation = Evaluation(xp, objective, sample, *rows, inputs.detach().to(wide))
+        # So that PyTorch notices if they are changed in place before the backward pass.
+        ctx.save_for_backward(inputs)
+        # A copy, since a returned tensor that the context also holds would never be freed.
+        return ctx.evaluation.loss.to(dtype, copy=True)
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
+    def backward(ctx: Any, upstream: Any) -> tuple[Any, ...]:
+        (inputs,) = ctx.saved_tensors
+        *of_rows, of_inputs = ctx.evaluation.gradients(upstream.to(ctx.evaluation.loss.dtype))
+        of_tables = (
+            _scatter(rows, ctx.ids, table, ctx.sparse) if needed else None
+            for rows, table, needed in zip(of_rows, ctx.tables, ctx.needs_input_grad, strict=False)
+        )
+        return *of_tables, of_inputs.to(inputs.dtype), None, None, None
+
+
+def sampled_loss(
+    objective: Objective, sample: Sample, tensors: tuple[Any, ...], sparse: bool
+) -> Any:
+    """`tensors` are the weights, biases and inputs, of which some may be NumPy arrays."""
+    return _SampledLoss.apply(*map(torch.as_tensor, tensors), objective, sample, sparse)
