@@ -51,7 +51,7 @@ ops:
       Integers wrap around. float16 is summed in float32 and rounded once.
     builtin: same_name
     types:
-      T: [int16, int32, int64, float16, float32, float64]
+      T: [int32, int64, float16, float32, float64]
     inputs:
       a: T[a_rows, a_columns]
       b: T[b_rows, b_columns]

@@ -114,6 +114,15 @@ def describe_inputs(op: Op) -> list[str]:
     ]
 
 
+def acquire_state(op: Op) -> str:
+    dtypes = ", ".join(f"symbols.{cpp_name(variable.name)}" for variable in op.types)
+    return packed(
+        "State& state = AsState(lease.Acquire(",
+        [f'"{op.name}"', "attrs", f"{{{dtypes}}}", "NewState"],
+        "));",
+    )
+
+
 def dispatch(op: Op) -> list[str]:
     """Calls RunTyped with a template argument for each type variable."""
     arguments = "launch, attrs, in, symbols, out" + ", state" * op.stateful

@@ -535,16 +535,10 @@ add_n_op: _t.Op[_t.Result] = _t.Op(
 mat_mul_op: _t.Op[_t.Result] = _t.Op(
     "MatMul",
     inputs=[
-        _t.Port("a", ("int16", "int32", "int64", "float16", "float32", "float64"), variable="T"),
-        _t.Port("b", ("int16", "int32", "int64", "float16", "float32", "float64"), variable="T"),
+        _t.Port("a", ("int32", "int64", "float16", "float32", "float64"), variable="T"),
+        _t.Port("b", ("int32", "int64", "float16", "float32", "float64"), variable="T"),
     ],
-    outputs=[
-        _t.Port(
-            "product",
-            ("int16", "int32", "int64", "float16", "float32", "float64"),
-            variable="T",
-        ),
-    ],
+    outputs=[_t.Port("product", ("int32", "int64", "float16", "float32", "float64"), variable="T")],
     attrs=[
         _t.Attr("transpose_a", "bool", default=False),
         _t.Attr("transpose_b", "bool", default=False),

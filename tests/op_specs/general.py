@@ -120,7 +120,7 @@ def mat_mul(a, b, transpose_a, transpose_b, **_):
 
 def mat_mul_samples(rng):
     for dtype, flip_a, flip_b in itertools.product(
-        ("int16", "int32", "int64", "float16", "float32", "float64"), (False, True), (False, True)
+        ("int32", "int64", "float16", "float32", "float64"), (False, True), (False, True)
     ):
         make = (
             functools.partial(extreme_values, rng, dtype)

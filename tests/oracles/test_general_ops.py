@@ -31,10 +31,13 @@ def both(op, arguments):
     arguments = {
         ("axis" if name == "squeeze_dims" else name): value for name, value in arguments.items()
     }
-    plain = {
-        name: value.tolist() if name == "boundaries" and hasattr(value, "tolist") else value
-        for name, value in arguments.items()
-    }
+
+    def for_tensorflow(name, value):
+        if name == "boundaries":
+            return list(value)
+        return tf.constant(value) if isinstance(value, np.ndarray) else value
+
+    plain = {name: for_tensorflow(name, value) for name, value in arguments.items()}
     ours = flatten(getattr(ow.raw_ops, op)(**arguments))
     return ours, lambda: flatten(getattr(tf.raw_ops, op)(**plain))
 
@@ -45,6 +48,13 @@ def assert_agree(op, ours, theirs):
     if tolerance and ours[0].dtype == np.float16:
         tolerance = FLOAT16_TOLERANCE
     assert_same(ours, theirs, tolerance, tolerance)
+
+
+def without_subnormals(value):
+    """TensorFlow flushes them to zero, as inputs and as results."""
+    if not isinstance(value, np.ndarray) or value.dtype not in (np.float32, np.float64):
+        return value
+    return np.where((abs(value) < 1e-18) & (value != 0), value.dtype.type(0), value)
 
 
 def defined_in_tensorflow(op, arguments):

@@ -26,7 +26,7 @@ Status CheckAndRun(Launch& launch, const Attrs& attrs, StateLease& lease) {
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
-  State& state = AsState(lease.Acquire("LearnedUnigramCandidateSampler", attrs, NewState));
+  State& state = AsState(lease.Acquire("LearnedUnigramCandidateSampler", attrs, {}, NewState));
 
   const auto run = [&] {
     return RunTyped(launch, attrs, in, symbols, out, state);

@@ -26,7 +26,7 @@ Status CheckAndRun(Launch& launch, const Attrs& attrs, StateLease& lease) {
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
-  State& state = AsState(lease.Acquire("TruncatedNormal", attrs, NewState));
+  State& state = AsState(lease.Acquire("TruncatedNormal", attrs, {symbols.T}, NewState));
 
   const auto run = [&] {
     return Dispatch<Case<DType::kInt32, int32_t>, Case<DType::kInt64, int64_t>>(

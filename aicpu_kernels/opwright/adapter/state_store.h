@@ -29,10 +29,13 @@ class StateLease {
 
   // Returns the state, which `make` creates on first use. Call it once the attributes are checked.
   template <class Attrs>
-  KernelState& Acquire(const char* op, const Attrs& attrs, KernelState* (*make)(const Attrs&)) {
+  KernelState& Acquire(const char* op, const Attrs& attrs, std::initializer_list<DType> dtypes,
+                       KernelState* (*make)(const Attrs&)) {
     if (owned_ == nullptr) {
       DigestOfAttrs visitor;
       Attrs::Visit(attrs, visitor);
+      // In TensorFlow the type variables are attributes too.
+      for (const DType dtype : dtypes) visitor.digest.Add(dtype);
       Share(visitor.digest.AddBytes(op, std::strlen(op)));
     }
     StateSlot& slot = owned_ != nullptr ? *owned_ : *shared_;

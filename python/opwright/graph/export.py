@@ -66,11 +66,7 @@ def _refuse_twins(nodes: list[Node], attributes: list[dict[str, Any]]) -> None:
     first: dict[tuple[Any, ...], Node] = {}
     for node, protos in zip(nodes, attributes, strict=True):
         op = node.binding.op
-        variables = node.attrs.keys() - op.attrs.keys()
-        key = (
-            op.name,
-            *(protos[name].SerializeToString() for name in sorted(protos.keys() - variables)),
-        )
+        key = op.name, *(protos[name].SerializeToString() for name in sorted(protos))
         if op.stateful and (twin := first.setdefault(key, node)) is not node:
             raise InvalidArgumentError(
                 f"nodes '{twin.name}' and '{node.name}' are both {op.name} with equal attributes, so "

@@ -7,14 +7,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import _native
 from ..codegen.names import parameter_name
 from ..errors import InvalidArgumentError
 from ..project.layout import Project
 from ..runtime.bare_kernel import BareKernel
 from ..runtime.binding import Binding
+from ..runtime.dtypes import GE_NUMBERS
 from ..runtime.inputs import Groups, by_port
 from ..runtime.op import Op
 from .specs import Arguments
+
+
+def _as_bytes(groups: Groups) -> Groups:
+    """Strings as the kernel will see them, whichever way a sample gave them."""
+
+    def convert(array: Any) -> Any:
+        if array.dtype.kind not in "OSU":
+            return array
+        return _native.unpack(
+            GE_NUMBERS["string"], array.shape, _native.pack_strings(array, "a sample")
+        )
+
+    return [list(map(convert, group)) for group in groups]
 
 
 class Call(NamedTuple):
@@ -26,7 +41,7 @@ class Call(NamedTuple):
         if isinstance(op, BareKernel):
             given = (arguments.get(key) for key in ("attrs", "num_outputs", "outputs"))
             binding, flat = op.bind(arguments.get("inputs", ()), *given)
-            return Call(binding, binding.group([flat]))
+            return Call(binding, _as_bytes(binding.group([flat])))
         named = dict(arguments)
         inputs = [named.pop(port.name, None) for port in op.inputs]
         stated = named.pop("outputs", None) if "outputs" not in op.attrs else None
@@ -35,7 +50,7 @@ class Call(NamedTuple):
         groups = binding.group(inputs)
         if not all(isinstance(operand, np.ndarray) for group in groups for operand in group):
             raise InvalidArgumentError(f"{op.name}: the inputs of a sample must have values")
-        return Call(binding, groups)
+        return Call(binding, _as_bytes(groups))
 
     def output_names(self) -> list[str]:
         lengths = self.binding.output_lengths(self.binding.all_attrs(self.groups))
