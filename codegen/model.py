@@ -140,6 +140,8 @@ class Op:
     kernel: bool = True
     builtin: str | None = None
     shape_function: str | None = None
+    # Its name in an OpDef, where that is no identifier.
+    tensorflow_name: str | None = None
     types: tuple[TypeVariable, ...] = ()
     inputs: tuple[Port, ...] = ()
     attrs: tuple[Attr, ...] = ()

@@ -79,6 +79,7 @@ def json_schema() -> Schema:
             "snake_name": _NAME | {"description": "Names the op's files and Python function."},
             "shape_function": _NAME
             | {"description": "A C++ function for shapes that have no pattern."},
+            "tensorflow_name": _text("The name in an exported OpDef, where that is no identifier."),
             "types": _named(
                 argument(dtypes, ports.VARIABLE_KEYS, ports.VARIABLE_GE_KEYS), "Type variables."
             ),

@@ -1,11 +1,8 @@
 import os
-from pathlib import Path
 
 import pytest
 
 import opwright as ow
-
-ROOT = Path(__file__).parent.parent
 
 
 def pytest_addoption(parser):

@@ -98,9 +98,11 @@ def _op(proto: Any) -> Op:
         if last.default is not None or last.doc:
             break
         types.insert(0, TypeVariable(last.name, tuple(map(str, attrs.pop().allowed))))
+    name = re.sub("^_+", "_", proto.name).replace(">", "")
     return Op(
-        name=proto.name,
-        snake_name=snake_case(proto.name),
+        name=name,
+        snake_name=snake_case(name),
+        tensorflow_name=proto.name if proto.name != name else None,
         doc=f"{proto.summary.strip()}\n\n{proto.description.strip()}".strip(),
         stateful=proto.is_stateful,
         kernel=False,
@@ -134,8 +136,15 @@ def read_op_list(path: Path, found: Found, is_text: bool) -> None:
         dropped.update({field.name for field, _ in proto.ListFields()} - _KEPT)
         with found.reading(proto.name):
             try:
-                found.definitions.append(Definition(_op(proto), where))
+                op = _op(proto)
             except ValueError as error:
                 raise problem(where, str(error)) from None
+            if op.tensorflow_name:
+                found.repair(
+                    op.name,
+                    where,
+                    f"'{proto.name}' cannot be an identifier, and is kept only for export",
+                )
+            found.definitions.append(Definition(op, where))
     for field, count in sorted(dropped.items()):
         found.repair("", Location(str(path)), f"not kept: {field}, which {count} op(s) set")

@@ -73,6 +73,7 @@ def op_yaml(op: Op) -> str:
     body: dict[str, Any] = {
         "doc": op.doc,
         "snake_name": op.snake_name if op.snake_name != snake_case(op.name) else "",
+        "tensorflow_name": op.tensorflow_name,
         "stateful": op.stateful,
         "types": {variable.name: _variable(variable) for variable in op.types},
         "inputs": {port.name: _argument(port.declaration, port) for port in op.inputs},

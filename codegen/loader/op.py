@@ -16,7 +16,16 @@ from .rules import check_op
 from .yaml_tree import Node, identifier
 
 SECTIONS = ("types", "inputs", "attrs", "graphs", "bounded", "outputs", "require")
-KEYS = ("doc", "stateful", "kernel", "builtin", "snake_name", "shape_function", *SECTIONS)
+KEYS = (
+    "doc",
+    "stateful",
+    "kernel",
+    "builtin",
+    "snake_name",
+    "shape_function",
+    "tensorflow_name",
+    *SECTIONS,
+)
 GRAPH_TYPES = ("graph", "list[graph]")
 MAX_SECTION_ENTRIES = 250
 
@@ -121,6 +130,7 @@ class _OpReader:
             kernel=self.field("kernel", Node.flag, True),
             builtin=self.field("builtin", lambda node, _: _choice(node, BUILTIN_MARKS), None),
             shape_function=self.field("shape_function", Node.identifier, None),
+            tensorflow_name=self.field("tensorflow_name", Node.text, None),
             types=tuple(types.values()),
             inputs=inputs,
             attrs=tuple(attrs.values()),

@@ -43,7 +43,11 @@ def _op_def(op: Op) -> Any:
         raise ValueError(f"'{op.graphs[0].name}' is a subgraph")
     summary, _, description = op.doc.partition("\n\n")
     proto = message("OpDef")
-    proto.name, proto.summary, proto.description = op.name, summary, description
+    proto.name, proto.summary, proto.description = (
+        op.tensorflow_name or op.name,
+        summary,
+        description,
+    )
     proto.is_stateful = op.stateful
     variables = {variable.name: variable.dtypes for variable in op.types}
 

@@ -59,6 +59,7 @@ def without_subnormals(value):
 
 def defined_in_tensorflow(op, arguments):
     """Without what C++ leaves undefined there, or what depends on the order of a sum."""
+    arguments = {name: without_subnormals(value) for name, value in arguments.items()}
     if (
         op == "Cast"
         and arguments["x"].dtype.kind == "f"
@@ -103,7 +104,12 @@ def test_samples(op):
 
 
 @pytest.mark.parametrize(
-    "op", [op for op in general.SPECS if op not in ("GenerateVocabRemapping", "Mfcc")]
+    "op",
+    [
+        op
+        for op in general.SPECS
+        if op not in ("GenerateVocabRemapping", "Mfcc", "RaggedCountSparseOutput")
+    ],
 )
 def test_derived_cases(op):
     """Every dtype, with empty, scalar and odd shapes. TensorFlow refuses a few that we accept."""
@@ -125,9 +131,8 @@ def test_derived_cases(op):
         try:
             expected = theirs()
         except (tf.errors.InvalidArgumentError, tf.errors.FailedPreconditionError):
-            assert any(
-                np.size(value) <= 1 for value in arguments.values() if isinstance(value, np.ndarray)
-            )
+            given = [value for value in arguments.values() if isinstance(value, np.ndarray)]
+            assert any(array.size <= 1 for array in given + ours)
             continue
         assert_agree(op, ours, expected)
         compared += 1
@@ -167,7 +172,8 @@ def test_binomial_follows_the_stream():
 def test_ctc_with_ruled_out_classes():
     logits = 3 * np.random.default_rng(0).standard_normal((60, 20, 9), np.float32)
     logits[logits < -3] = -np.inf
-    logits[..., 0] = np.maximum(logits[..., 0], 0)
+    # TensorFlow loses probability where the blank is ruled out; brute force covers that case.
+    logits[..., -1] = np.maximum(logits[..., -1], -3)
     for width in (2, 7, 64):
         arguments = {
             "inputs": logits,

@@ -94,18 +94,22 @@ class Combiner {
     return {begin, end, depth};
   }
 
-  // How many bytes the items share, given that they share `known`.
+  // How many bytes the items share, given that they share `known`. The window doubles, so that the
+  // work follows what they all share and not what some do.
   size_t CommonPrefix(int64_t begin, int64_t end, size_t known) const {
-    const String first = At(begin).substr(known);
-    size_t shared = kAllEqual;
-    for (int64_t i = begin + 1; i < end && shared != 0; ++i) {
-      const String ours = first.substr(0, shared);
-      const String theirs = At(i).substr(known, shared);
-      if (ours == theirs) continue;
-      shared = std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end()).first -
-               ours.begin();
+    for (size_t window = 32;; known += window, window *= 2) {
+      const String first = At(begin).substr(known, window);
+      size_t shared = kAllEqual;
+      for (int64_t i = begin + 1; i < end && shared != 0; ++i) {
+        const String ours = first.substr(0, shared);
+        const String theirs = At(i).substr(known, std::min(shared, window));
+        if (ours == theirs) continue;
+        shared = std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end()).first -
+                 ours.begin();
+      }
+      if (shared != kAllEqual) return known + shared;
+      if (first.size() < window) return kAllEqual;
     }
-    return shared == kAllEqual ? kAllEqual : known + shared;
   }
 
   Operation operation_;

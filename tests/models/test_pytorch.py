@@ -1,0 +1,71 @@
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+import opwright as ow
+from helpers import ROOT, run
+
+torch = pytest.importorskip("torch")
+
+LOSSES = [ow.losses.sampled_softmax_loss, ow.losses.nce_loss]
+WORKERS = Path(__file__).with_name("workers.py")
+
+
+def model(dtype):
+    torch.manual_seed(0)
+    return [torch.randn(shape).to(dtype).requires_grad_() for shape in ((9, 4), (9,), (5, 4))]
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_gradients_equal_finite_differences(loss):
+    labels = torch.tensor([[0, 1], [2, 2], [8, 0], [3, 4], [1, 5]])
+    sample = ow.ops.log_uniform_candidate_sampler(labels, 2, 7, False, 9, seed=1)
+    assert torch.autograd.gradcheck(
+        lambda w, b, x: loss(w, b, labels, x, 7, 9, 2, sample, True), model(torch.float64)
+    )
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float64])
+def test_sparse_gradients_in_every_float_type(loss, dtype):
+    weights, biases, inputs = model(dtype)
+    result = loss(
+        weights,
+        biases,
+        torch.arange(5),
+        inputs,
+        3,
+        9,
+        remove_accidental_hits=True,
+        sparse_grad=True,
+    )
+    result.sum().backward()
+    assert result.dtype == weights.grad.dtype == dtype
+    assert weights.grad._nnz() == biases.grad._nnz() == 5 + 3
+    assert all(tensor.to_dense().isfinite().all() for tensor in (result, weights.grad, inputs.grad))
+
+
+def test_tensors_are_inputs_of_every_op():
+    assert ow.ops.add(torch.arange(6).reshape(2, 3).T, 1).tolist() == [[1, 4], [2, 5], [3, 6]]
+    with pytest.raises(ow.InvalidArgumentError, match="detach"):
+        ow.ops.identity(torch.ones(1, requires_grad=True))
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_data_loader_workers_never_share_negatives(method):
+    assert "checked" in run(sys.executable, WORKERS, method)
+
+
+def test_two_ranks_on_loopback(tmp_path):
+    assert "checked" in run(
+        sys.executable, WORKERS, "ranks", tmp_path / "store", env={"GLOO_SOCKET_IFNAME": "lo"}
+    )
+
+
+def test_the_skip_gram_example_learns():
+    output = run(sys.executable, ROOT / "examples" / "skip_gram.py", "--steps", "300")
+    before, after = map(float, re.findall(r"held-out loss \w+: ([\d.]+)", output))
+    assert after < before - 0.3
+    assert "nearest to" in output

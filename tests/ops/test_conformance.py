@@ -1,0 +1,77 @@
+"""The installed kernels on every instruction set, and the checks of `opwright check` on them."""
+
+import numpy as np
+import pytest
+from opwright.codegen.loader import load_registry
+
+import opwright as ow
+from helpers import ROOT, python
+from op_specs import SPECS
+from opwright.project.layout import locate
+from opwright.runtime.library import BUILTIN_PATH, INSTALLED, current
+from opwright.testing.examination import Examination
+from opwright.testing.runner import Runner
+
+DECLARED = {op.name: op for op in load_registry(ROOT).ops}
+
+
+def runner_for(isa):
+    return Runner(
+        ["env", f"OPWRIGHT_ISA={isa}", f"{INSTALLED}/lib/opwright_runner", BUILTIN_PATH], 60
+    )
+
+
+@pytest.mark.parametrize("isa", ["baseline", "avx2", "avx512"])
+@pytest.mark.parametrize("op", DECLARED)
+def test_conforms_and_equals_the_baseline(op, isa):
+    runner, baseline = runner_for(isa), runner_for("baseline")
+    try:
+        report = Examination(
+            locate(ROOT), current[None].find(op), DECLARED[op], SPECS[op], runner, baseline
+        ).run()
+    finally:
+        runner.close()
+        baseline.close()
+    assert not report.findings, str(report)
+    assert report.launches > 0
+    # These two would need an input of gigabytes.
+    assert set(report.unexercised) <= {"sizes_fit_int32", "sides_fit_float32"}
+
+
+def test_every_instruction_set_gives_the_same_bits():
+    code = """
+        import zlib
+        labels = np.arange(5000)[:, None]
+        results = [*ow.ops.log_uniform_candidate_sampler(labels, 1, 9000, True, 10**6, seed=1)]
+        results += [ow.ops.truncated_normal([9999], dtype, seed=1) for dtype in ("float32", "float64")]
+        results += [ow.ops.mfcc(np.linspace(0, 9, 129 * 40, dtype="f").reshape(1, 40, 129), 8000)]
+        print([zlib.crc32(result) for result in results])
+    """
+    assert (
+        len({python(code, env={"OPWRIGHT_ISA": isa}) for isa in ("baseline", "avx2", "avx512")})
+        == 1
+    )
+
+
+def test_an_unknown_instruction_set_is_refused():
+    code = """
+        try:
+            ow.ops.uniform_candidate_sampler([[0]], 1, 1, True, 1)
+        except ow.InvalidArgumentError as error:
+            print(error)
+    """
+    assert "OPWRIGHT_ISA is 'sse9'" in python(code, env={"OPWRIGHT_ISA": "sse9"})
+
+
+def test_the_bounds_that_a_device_would_allocate():
+    specs = [ow.TensorSpec("int32", (4, 3)), ow.TensorSpec("int32", (4, 5))]
+    bounds = {
+        operation: ow.infer("DenseToDenseSetOperation", specs, {"set_operation": operation})[
+            1
+        ].max_shape
+        for operation in ("a-b", "b-a", "intersection", "union")
+    }
+    assert bounds == {"a-b": (12,), "b-a": (20,), "intersection": (12,), "union": (32,)}
+    assert ow.infer(
+        "ComputeAccidentalHits", [np.zeros((4, 2), int), np.zeros(5, int)], {"num_true": 2}
+    )[0].max_shape == (40,)

@@ -1,0 +1,228 @@
+"""Who owns a stream, and what threads, forks and pickles do to it."""
+
+import base64
+import copy
+import json
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import opwright as ow
+from helpers import assert_same, python
+
+STORED = json.loads(Path(__file__).with_name("pickles_format_1.json").read_text())
+
+
+def shared(batch=1, seed2=0):
+    return ow.ops.uniform_candidate_sampler([[0]] * batch, 1, 4, False, 2**40, 1, seed2)[0].tolist()
+
+
+def owned():
+    sampler = ow.ops.UniformCandidateSampler(1, 4, False, 2**40, 1)
+    return lambda: sampler([[0]])[0].tolist()
+
+
+def test_function_calls_share_a_stream_and_op_objects_do_not():
+    own = owned()
+    first, second, third = own(), own(), own()
+    assert first != second
+    assert shared() == first
+    assert shared(seed2=1) not in (first, second)
+    assert owned()() == first
+    assert shared(batch=3) == second
+    ow.reset_state()
+    assert shared() == first
+    assert own() not in (first, second, third)
+
+
+def test_a_stream_survives_many_others():
+    own = owned()
+    assert shared() == own()
+    for seed2 in range(1, 2000):
+        shared(seed2=seed2)
+    assert shared() == own()
+
+
+def test_unseeded_streams_differ():
+    samples = {
+        tuple(ow.ops.UniformCandidateSampler(1, 4, False, 2**40)([[0]])[0]) for _ in range(20)
+    }
+    assert len(samples) == 20
+
+
+@pytest.mark.parametrize(
+    "clone", [lambda x: pickle.loads(pickle.dumps(x)), copy.deepcopy, copy.copy]
+)
+@pytest.mark.parametrize("classes", [50, 10**9])
+def test_a_seeded_sampler_resumes_exactly(clone, classes):
+    labels = np.random.default_rng(0).integers(0, classes, (300, 1))
+    sampler = ow.ops.LearnedUnigramCandidateSampler(1, 20, True, classes, seed=3)
+    sampler(labels)
+    resumed = clone(sampler)
+    assert type(resumed) is type(sampler)
+    for _ in range(2):
+        assert_same(resumed(labels), sampler(labels))
+
+
+def test_an_unseeded_pickle_keeps_its_counts_and_draws_afresh():
+    sampler = ow.ops.LearnedUnigramCandidateSampler(1, 50, False, 1000)
+    sampler([[7]] * 1000)
+    results = [each([[7]]) for each in (copy.copy(sampler), copy.copy(sampler), sampler)]
+    assert len({result[0].tobytes() for result in results}) == 3
+    assert [result[1].item() for result in results] == pytest.approx([50 * 1001 / 2000] * 3)
+
+
+def test_results_and_stateless_objects_pickle():
+    union = pickle.loads(pickle.dumps(ow.ops.DenseToDenseSetOperation("union")))
+    assert pickle.loads(pickle.dumps(union([[1]], [[2]]))).result_values.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_pickles_of_format_1_still_open(name):
+    restored = pickle.loads(base64.b64decode(STORED[name]["pickle"]))
+    result = restored([3] if name == "TruncatedNormal" else [[2]])
+    assert_same([result] if name == "TruncatedNormal" else result, STORED[name]["next"], rtol=1e-6)
+
+
+def test_damaged_state_is_refused():
+    sampler = ow.ops.LearnedUnigramCandidateSampler(1, 2, True, 9, seed=1)
+    sampler([[4]])
+    restore, (version, *middle, state) = sampler.__reduce__()
+    for arguments, message in (
+        ((version + 1, *middle, state), "format 2.*upgrade"),
+        ((version, *middle, state[:-1]), "ends early"),
+        ((version, *middle, state + b"x"), "longer"),
+        ((version, *middle, state[:24] + bytes([9]) + state[25:]), "out of order or range"),
+    ):
+        with pytest.raises(ow.InvalidArgumentError, match=message):
+            restore(*arguments)
+
+
+@pytest.mark.parametrize("batch", [1, 6000])
+@pytest.mark.parametrize("as_function", [False, True])
+def test_eight_threads_lose_no_draw_and_no_count(batch, as_function):
+    def sampler(op, classes):
+        attrs = {"num_true": 1, "num_sampled": 3, "unique": False, "range_max": classes, "seed": 1}
+        if as_function:
+            return lambda labels: getattr(ow.raw_ops, op)(true_classes=labels, **attrs)
+        return getattr(ow.ops, op)(**attrs)
+
+    uniform, learned = (
+        sampler("UniformCandidateSampler", 2**50),
+        sampler("ThreadUnsafeUnigramCandidateSampler", 9),
+    )
+    labels = np.full((batch, 1), 4)
+
+    def step(_):
+        learned(labels)
+        return tuple(uniform(labels)[0])
+
+    with ThreadPoolExecutor(8) as pool:
+        drawn = list(pool.map(step, range(800)))
+    serial = ow.ops.UniformCandidateSampler(1, 3, False, 2**50, 1)
+    assert sorted(drawn) == sorted(tuple(serial(labels)[0]) for _ in drawn)
+    assert learned([[0]])[1].item() == pytest.approx(3 / (9 + 800 * batch), rel=1e-6)
+
+
+def test_a_fork_while_other_threads_call():
+    python(
+        """
+        import os, signal, threading, warnings
+        warnings.simplefilter("ignore")
+        labels = np.zeros((50_000, 1), np.int64)
+        unseeded = ow.ops.LearnedUnigramCandidateSampler(1, 30_000, False, 10**9)
+        def work():
+            ow.ops.learned_unigram_candidate_sampler(labels, 1, 30_000, False, 10**6, seed=1)
+            return unseeded(labels)[0]
+        def loop():
+            while not stop.is_set():
+                work()
+        stop, (reader, writer) = threading.Event(), os.pipe()
+        threads = [threading.Thread(target=loop) for _ in range(3)]
+        for thread in threads:
+            thread.start()
+        idle = ow.ops.UniformCandidateSampler(1, 1, False, 2**62)
+        for _ in range(30):
+            if (child := os.fork()) == 0:
+                signal.alarm(60)
+                work()
+                os.write(writer, idle([[0]])[0].tobytes())
+                os._exit(0)
+            assert os.waitpid(child, 0)[1] == 0
+        stop.set()
+        assert len(set(np.frombuffer(os.read(reader, 240), np.int64))) == 30
+        """,
+        timeout=300,
+    )
+
+
+def test_a_long_call_lets_other_threads_run():
+    python(
+        """
+        import sys, threading
+        # So that only a call that releases the GIL can let the other thread in.
+        sys.setswitchinterval(1000)
+        sampler, labels = ow.ops.UniformCandidateSampler(1, 3_000_000, True, 10**8), np.zeros((1, 1), np.int64)
+        sampler(labels)
+        go, ran = threading.Event(), []
+        threading.Thread(target=lambda: ran.append(go.wait())).start()
+        go.set()
+        assert any(sampler(labels) and ran for _ in range(50))
+        """
+    )
+
+
+MEMORY = """
+    import gc
+    def resident():
+        gc.collect()
+        return int(open("/proc/self/statm").read().split()[1]) * 4096 / 2**20
+    labels = np.zeros((4, 1), np.int64)
+    def step(i):
+        STEP
+    for i in range(COUNT // 10):
+        step(i)
+    before = resident()
+    for i in range(COUNT // 10, COUNT):
+        step(i)
+    assert resident() - before < 30, resident() - before
+"""
+
+
+@pytest.mark.parametrize(
+    ("step", "count"),
+    [
+        ("ow.ops.log_uniform_candidate_sampler(labels, 1, 8, True, 1000)", 1_000_000),
+        ("ow.ops.dense_to_dense_set_operation([['a', 'b']], [['c']], 'union')", 200_000),
+        (
+            "ow.ops.fixed_unigram_candidate_sampler(labels, 1, 8, True, 10**6, 'words', seed=i + 1)",
+            10_000,
+        ),
+        (
+            "ow.ops.fixed_unigram_candidate_sampler(labels, 1, 8, True, 10**6, unigrams=np.ones(10**6, 'f'), seed=i + 1)",
+            300,
+        ),
+        (
+            "ow.ops.LearnedUnigramCandidateSampler(1, 8, True, 10**5)(np.arange(2000)[:, None] * 50)",
+            10_000,
+        ),
+        (
+            "ow.ops.FixedUnigramCandidateSampler(1, 8, True, 5000, unigrams=np.arange(5000) + i)(labels)",
+            10_000,
+        ),
+    ],
+    ids=[
+        "calls",
+        "strings",
+        "seeds with a file",
+        "seeds with an array",
+        "learned objects",
+        "fixed objects",
+    ],
+)
+def test_memory_stays_bounded(tmp_path, step, count):
+    (tmp_path / "words").write_text("1\n" * 10**6)
+    python(MEMORY.replace("STEP", step).replace("COUNT", str(count)), cwd=tmp_path)
