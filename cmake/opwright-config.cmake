@@ -75,6 +75,8 @@ function(opwright_add_kernels target)
   _opwright_for_host(${target})
   target_link_libraries(${target} PRIVATE opwright::simulator opwright::eigen Threads::Threads)
   target_link_options(${target} PRIVATE -Wl,-Bsymbolic)
+  # Kernels register themselves, so a test names none of their symbols and a linker may drop them.
+  target_link_options(${target} INTERFACE -Wl,--no-as-needed)
   if(NOT OPWRIGHT_SANITIZE)
     target_link_options(${target} PRIVATE -Wl,--no-undefined)
   endif()

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+project(unit_test LANGUAGES CXX)
+find_package(opwright REQUIRED)
+
+add_executable(kernel_compiled_in main.cc scale.cc)
+target_link_libraries(kernel_compiled_in PRIVATE opwright::simulator opwright::eigen)
+
+opwright_add_kernels(kernels scale.cc)
+add_executable(kernel_in_library main.cc)
+target_link_libraries(kernel_in_library PRIVATE kernels opwright::simulator)
