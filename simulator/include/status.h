@@ -1,5 +1,7 @@
 #pragma once
 
+// Existing kernels use a bare size_t, which the device's older standard library declares for them.
+#include <cstddef>
 #include <cstdint>
 
 namespace aicpu {
