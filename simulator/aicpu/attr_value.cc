@@ -6,12 +6,20 @@ namespace {
 
 using opwright::sim::AttributePointer;
 
+template <class T>
+constexpr bool kIsList = false;
+template <class T>
+constexpr bool kIsList<std::vector<T>> = true;
+
 // The stored value if it is a T, and otherwise T's zero. `getter` is null for a harmless peek.
 template <class T>
 const T& Read(const AttributePointer& attribute, const char* getter) {
   static const T zero{};
   if (attribute == nullptr) return zero;
   if (const T* value = std::get_if<T>(&attribute->value)) return *value;
+  // With no prototype, Python sends [] as a list of integers, whatever the caller meant.
+  const auto* integers = std::get_if<std::vector<int64_t>>(&attribute->value);
+  if (kIsList<T> && integers != nullptr && integers->empty()) return zero;
   if (getter != nullptr) {
     opwright::sim::NoteFinding("getter", "attribute '" + attribute->name + "' is of kind " +
                                              attribute->KindName() + ", but was read with " +
