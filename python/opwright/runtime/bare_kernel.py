@@ -14,13 +14,12 @@ if TYPE_CHECKING:
     from .library import Library
 
 
-def _ports(given: Any, prefix: str) -> list[Port]:
-    names = given if isinstance(given, Mapping) else (f"{prefix}{i}" for i in range(len(given)))
-    return [Port(name, ()) for name in names]
-
-
-def _values(given: Any) -> Any:
-    return list(given.values()) if isinstance(given, Mapping) else given
+def _by_name(op: str, given: Any, role: str) -> Mapping[str, Any]:
+    if isinstance(given, list | tuple):
+        return {f"{role}{i}": value for i, value in enumerate(given)}
+    if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
+        raise InvalidArgumentError(f"{op}: {role}s must be a list, or a mapping from names")
+    return given
 
 
 class BareKernel:
@@ -39,9 +38,14 @@ class BareKernel:
         guessed = [
             guess_attr(name, value) for name, value in attrs_by_name(self.name, attrs).items()
         ]
-        op: Op[Any] = Op(self.name, _ports(inputs, "input"), _ports(outputs, "output"), guessed)
+        tensors, specs = (
+            _by_name(self.name, inputs, "input"),
+            _by_name(self.name, outputs, "output"),
+        )
+        input_ports = [Port(name, (), optional=value is None) for name, value in tensors.items()]
+        op: Op[Any] = Op(self.name, input_ports, [Port(name, ()) for name in specs], guessed)
         op.library, op.has_kernel = self.library, True
-        return op.bind_flat(attrs, num_outputs, _values(outputs)), _values(inputs)
+        return op.bind_flat(attrs, num_outputs, list(specs.values())), list(tensors.values())
 
     def execute(
         self, inputs: Any, attrs: Any, num_outputs: Any, outputs: Any, name: Any
