@@ -8,14 +8,13 @@ namespace aicpu {
 
 using KernelStatus = uint32_t;
 
-enum : uint32_t {
-  KERNEL_STATUS_OK = 0,
-  KERNEL_STATUS_PARAM_INVALID,
-  KERNEL_STATUS_INNER_ERROR,
-  KERNEL_STATUS_TIMEOUT,
-  KERNEL_STATUS_PROTOBUF_ERROR,
-  KERNEL_STATUS_SHARDER_ERROR,
-  KERNEL_STATUS_END_OF_SEQUENCE = 201,
-};
+// Not an enum: kernels write `auto status = KERNEL_STATUS_OK`, and then assign other codes to it.
+constexpr KernelStatus KERNEL_STATUS_OK = 0;
+constexpr KernelStatus KERNEL_STATUS_PARAM_INVALID = 1;
+constexpr KernelStatus KERNEL_STATUS_INNER_ERROR = 2;
+constexpr KernelStatus KERNEL_STATUS_TIMEOUT = 3;
+constexpr KernelStatus KERNEL_STATUS_PROTOBUF_ERROR = 4;
+constexpr KernelStatus KERNEL_STATUS_SHARDER_ERROR = 5;
+constexpr KernelStatus KERNEL_STATUS_END_OF_SEQUENCE = 201;
 
 }  // namespace aicpu

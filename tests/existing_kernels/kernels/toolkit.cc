@@ -78,7 +78,9 @@ uint32_t Checks(Context& context) {
     CUST_KERNEL_LOG_ERROR(context, "n reached %d", n);
     return KERNEL_STATUS_PARAM_INVALID;
   }
-  return Say(context, "passed");
+  auto status = KERNEL_STATUS_OK;
+  status = Say(context, "passed");
+  return status;
 }
 // clang-format on
 
