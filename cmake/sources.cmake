@@ -49,6 +49,10 @@ function(opwright_compile_as_device_code target)
   # Fused multiply-adds would make results differ between processors. The other two change no
   # value; they let loops with conditions and square roots vectorise.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 8)
+    # It wrongly warns of the visibility of a lambda inside another in a template.
+    target_compile_options(${target} PRIVATE -Wno-attributes)
+  endif()
 endfunction()
 
 # Generated files are small and share their headers, so they compile many to a batch. The further

@@ -19,6 +19,9 @@ NAMES_FILE = "opwright_names.json"
 
 Tree = dict[str, bytes]
 
+# GE leaves the first out of a kernel's context, and turns the second into a list of shapes.
+_UNDELIVERED_ATTRS = ("list[bool]", "list[list[int]]")
+
 
 @dataclass
 class PackageOptions:
@@ -50,7 +53,10 @@ def _unbounded(op: Op) -> Iterator[str]:
             if names := from_values & {
                 part.value for part in needed if part.op in ("size", "group")
             }:
-                yield f"output '{port.name}' has no finite bound on a device, because '{min(names)}' comes from an input's values; bound it by the inputs' shapes"
+                yield (
+                    f"output '{port.name}' has no finite bound on a device, because '{min(names)}' "
+                    "comes from an input's values; bound it by the inputs' shapes"
+                )
 
 
 def _info_faults(info: OpInfo, prototypes: Mapping[str, Op]) -> Iterator[str]:
@@ -59,9 +65,14 @@ def _info_faults(info: OpInfo, prototypes: Mapping[str, Op]) -> Iterator[str]:
             yield f"{name}: the op info has it, but no prototype does{suggest(name, prototypes)}"
             continue
         if entry["opInfo"].get("subTypeOfInferShape") == "4":
-            yield f"{name}: its outputs have no finite bound (subTypeOfInferShape is 4); give them a shape range and use 3"
+            yield (
+                f"{name}: its outputs have no finite bound (subTypeOfInferShape is 4); give them a "
+                "shape range and use 3"
+            )
         if entry["opInfo"].get("kernelSo") != KERNEL_LIBRARY:
-            yield f"{name}: opInfo.kernelSo must be {KERNEL_LIBRARY}, which is what the package holds"
+            yield (
+                f"{name}: opInfo.kernelSo must be {KERNEL_LIBRARY}, which is what the package holds"
+            )
         for key, port in entry.items():
             if not (match := re.fullmatch(r"(?:dynamic_)?(in|out)put\d+", key)):
                 continue
@@ -69,7 +80,10 @@ def _info_faults(info: OpInfo, prototypes: Mapping[str, Op]) -> Iterator[str]:
             names = [declared.ge_name for declared in ports]
             if port.get("name") not in names:
                 given = port.get("name", "")
-                yield f"{name}: {key}.name is '{given}', which is not in the prototype, so GE would skip its dtype check{suggest(given, names)}"
+                yield (
+                    f"{name}: {key}.name is '{given}', which is not in the prototype, so GE would "
+                    f"skip its dtype check{suggest(given, names)}"
+                )
             if match[1] == "out" and "DT_STRING" in port.get("type", ""):
                 yield f"{name}: {key} is a string output, for which a device reserves no room"
 
@@ -93,9 +107,21 @@ def _registry_faults(
         yield "the prefix must be ASCII letters and digits, and give no op the name of another"
     for op in registry.ops:
         if op.name in options.replace_builtin and op.builtin != "same_prototype":
-            yield f"{op.name}: --replace-builtin is refused, because the registry does not mark it `builtin: same_prototype`"
+            yield (
+                f"{op.name}: --replace-builtin is refused, because the registry does not mark it "
+                "`builtin: same_prototype`"
+            )
         if not runs_on_device(op):
-            yield f"{op.name}: it has a string output, for which a device reserves no room; choose the others with --ops"
+            yield (
+                f"{op.name}: it has a string output, for which a device reserves no room; choose "
+                "the others with --ops"
+            )
+        for attr in op.attrs:
+            if attr.type in _UNDELIVERED_ATTRS:
+                yield (
+                    f"{op.name}: attribute '{attr.name}' is a {attr.type}, which does not reach a "
+                    "kernel on a device; use list[int]"
+                )
         yield from (f"{op.name}: {fault}" for fault in _unbounded(op))
 
 
@@ -140,7 +166,10 @@ def _classic_tree(root: Path, options: PackageOptions) -> tuple[str, Tree, dict[
     info = classic.read_op_info(root)
     tree = _files(root / "op_proto", "op_proto", skip=("CMakeLists.txt",))
     tree |= _files(root / "framework/tf_plugin", "op_proto/tensorflow", skip=("CMakeLists.txt",))
-    tree |= _files(root / "cpukernel/impl", "aicpu_kernels")
+    tree |= _files(root / "cpukernel/impl", "aicpu_kernels", skip=("third_party",))
+    # The build compiles only .cc files, and the link would not miss a kernel that it left out.
+    tree = {re.sub(r"\.(cpp|cxx)$", r".\1.cc", path): content for path, content in tree.items()}
+    tree |= _files(root / "cpukernel/impl/third_party", "third_party")
     tree[OP_INFO] = json.dumps(info, indent=2).encode()
     tree[NAMES_FILE] = json.dumps({name: name for name in info}, indent=2).encode()
     return (
@@ -148,6 +177,13 @@ def _classic_tree(root: Path, options: PackageOptions) -> tuple[str, Tree, dict[
         tree,
         {op.name: op for op in classic.read_prototypes(root).ops},
     )
+
+
+def _lacks_eigen(tree: Tree) -> bool:
+    if any(path.endswith("/Eigen/Core") for path in tree):
+        return False
+    own = (content for path, content in tree.items() if not path.endswith("kernel/float16.h"))
+    return any(re.search(rb'#include *[<"](.*Eigen/|opwright/kernel/float16)', x) for x in own)
 
 
 def device_tree(project: Path, sdk: Path, eigen: Path, options: PackageOptions) -> tuple[str, Tree]:
@@ -171,10 +207,7 @@ def device_tree(project: Path, sdk: Path, eigen: Path, options: PackageOptions) 
         problems.add(Location(str(project)), fault)
     problems.raise_if_any()
 
-    own = (content for path, content in tree.items() if not path.endswith("kernel/float16.h"))
-    if any(
-        re.search(rb'#include *[<"](.*Eigen/|opwright/kernel/float16)', content) for content in own
-    ):
+    if _lacks_eigen(tree):
         tree |= _files(eigen, "third_party/eigen")
     tree |= _files(sdk / "cmake/device", "cmake/device")
     tree["cmake/sources.cmake"] = (sdk / "cmake/sources.cmake").read_bytes()
@@ -183,6 +216,12 @@ def device_tree(project: Path, sdk: Path, eigen: Path, options: PackageOptions) 
 
 
 def write_tree(tree: Tree, folder: Path) -> None:
+    """Leaves equal files alone, so that a build of an earlier tree stays warm."""
+    if (folder / NAMES_FILE).exists():
+        # The build compiles whatever it finds, and so would keep an op that has been removed.
+        for path in (*folder.glob("aicpu_kernels/**/*.cc"), *folder.glob("op_proto/**/*.cc")):
+            if path.relative_to(folder).as_posix() not in tree:
+                path.unlink()
     for name, content in tree.items():
         path = folder / name
         if not path.exists() or path.read_bytes() != content:

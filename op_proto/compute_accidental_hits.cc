@@ -15,6 +15,7 @@ Status InferShape(Inference& inference) {
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
+  inference.PublishAllRanges();
   inference.Publish("indices", out.indices, /*depends_on_data=*/true);
   inference.Publish("ids", out.ids, /*depends_on_data=*/true);
   inference.Publish("weights", out.weights, /*depends_on_data=*/true);

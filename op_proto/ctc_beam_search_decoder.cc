@@ -15,6 +15,7 @@ Status InferShape(Inference& inference) {
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
+  inference.PublishAllRanges();
   inference.Publish("decoded_indices", out.decoded_indices, /*depends_on_data=*/true);
   inference.Publish("decoded_values", out.decoded_values, /*depends_on_data=*/true);
   inference.Publish("decoded_shape", out.decoded_shape);

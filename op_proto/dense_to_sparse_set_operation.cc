@@ -18,6 +18,7 @@ Status InferShape(Inference& inference) {
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
+  inference.PublishAllRanges();
   inference.Publish("y_indices", out.result_indices, /*depends_on_data=*/true);
   inference.Publish("y_values", out.result_values, /*depends_on_data=*/true);
   inference.Publish("y_shape", out.result_shape);

@@ -16,6 +16,7 @@ Status InferShape(Inference& inference) {
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
+  inference.PublishAllRanges();
   inference.Publish("output_indices", out.output_indices, /*depends_on_data=*/true);
   inference.Publish("output_values", out.output_values, /*depends_on_data=*/true);
   inference.Publish("output_dense_shape", out.output_dense_shape);

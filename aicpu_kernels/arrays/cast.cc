@@ -12,6 +12,10 @@ namespace {
 template <class T>
 constexpr int kDigits = std::is_same_v<T, Float16> ? 11 : std::numeric_limits<ValueOf<T>>::digits;
 
+template <class From, class To>
+constexpr bool kNarrowsFloat = std::is_floating_point_v<From> &&
+                               std::is_floating_point_v<ValueOf<To>> && kDigits<To> < kDigits<From>;
+
 template <int kDropped, class Real>
 Real WithoutLowBits(Real value) {
   const auto kept = BitCast<IntegerOf<Real>>(value) & -(IntegerOf<Real>{1} << kDropped);
@@ -23,12 +27,9 @@ Real WithoutLowBits(Real value) {
 
 template <class From, class To>
 Status Run([[maybe_unused]] const Attrs& attrs, const Args<From, To>& args) {
-  constexpr bool kNarrowsFloat = std::is_floating_point_v<From> &&
-                                 std::is_floating_point_v<ValueOf<To>> &&
-                                 kDigits<To> < kDigits<From>;
   if constexpr (std::is_same_v<From, To>) {
     Copy(args.x, args.y);
-  } else if constexpr (kNarrowsFloat) {
+  } else if constexpr (kNarrowsFloat<From, To>) {
     Map(args.x, args.y, [truncate = attrs.Truncate](From value) {
       return Convert<To>(truncate ? WithoutLowBits<kDigits<From> - kDigits<To>>(value) : value);
     });

@@ -38,26 +38,42 @@ function(find_in_cann variable)
   set(missing "${missing}\n  ${files} (usually in ${usual})" PARENT_SCOPE)
 endfunction()
 
-set(sdk "${opp}/built-in/op_impl/aicpu/aicpu_kernel")
-set(context "${root}/pkg_inc/op_common/aicpu_common/context")
-set(device_libraries "${sdk}/lib/Ascend" "${sdk}/lib/$ENV{AICPU_SOC_VERSION}" "${sdk}/lib"
-  "${sdk}/lib/device" "${root}/lib64" "${root}/ops_base/lib64")
+# Not every release links these folders to the top.
+set(native "${root}/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux")
 
 find_in_cann(DEVICE_COMPILER FILES aarch64-target-linux-gnu-g++
   FOLDERS "${root}/toolkit/toolchain/hcc/bin" "${root}/tools/hcc/bin" "$ENV{TOOLCHAIN_DIR}/bin")
-find_in_cann(GE_HEADER FILES graph/operator_reg.h FOLDERS "${root}/include" "${root}/compiler/include")
-find_in_cann(GE_LIBRARY FILES libgraph.so FOLDERS "${root}/lib64" "${root}/compiler/lib64")
-find_in_cann(KERNEL_HEADER FILES cpu_kernel.h FOLDERS "${sdk}/inc" "${context}/common")
-find_in_cann(CONTEXT_LIBRARY FILES libcpu_kernels_context.a libaicpu_context.a libcpu_kernels_context.so
-  FOLDERS ${device_libraries})
-find_in_cann(PROTOBUF_LIBRARY FILES libascend_protobuf.a libbase_ascend_protobuf.a
-  FOLDERS ${device_libraries})
+find_in_cann(GE_HEADER FILES graph/operator_reg.h
+  FOLDERS "${root}/include" "${native}/include" "${root}/compiler/include")
+find_in_cann(GE_LIBRARY FILES libgraph.so
+  FOLDERS "${root}/lib64" "${native}/lib64" "${root}/compiler/lib64")
+
+# The kernel SDK has two layouts. The headers and the libraries must come from the same one.
+set(context "${root}/pkg_inc/aicpu_common/context")
+if(NOT IS_DIRECTORY "${context}")
+  set(context "${native}/pkg_inc/aicpu_common/context")
+endif()
+set(sdk "${opp}/built-in/op_impl/aicpu/aicpu_kernel")
+if(EXISTS "${context}/common/cpu_kernel.h")
+  set(KERNEL_INCLUDES "${context}/common" "${context}/cpu_proto" "${context}/cust_op"
+    "${context}/utils")
+  # These two are for the device, although they lie among the host's libraries.
+  set(folders "${root}/lib64" "${native}/lib64")
+  find_in_cann(CONTEXT_LIBRARY FILES libaicpu_context.a FOLDERS ${folders})
+  find_in_cann(PROTOBUF_LIBRARY FILES libbase_ascend_protobuf.a FOLDERS ${folders})
+else()
+  find_in_cann(KERNEL_HEADER FILES cpu_kernel.h FOLDERS "${sdk}/inc")
+  set(KERNEL_INCLUDES "${KERNEL_HEADER_FOLDER}")
+  set(folders "${sdk}/lib/Ascend" "${sdk}/lib" "${sdk}/lib/device")
+  if(NOT "$ENV{AICPU_SOC_VERSION}" STREQUAL "")
+    list(PREPEND folders "${sdk}/lib/$ENV{AICPU_SOC_VERSION}")
+  endif()
+  find_in_cann(CONTEXT_LIBRARY FILES libcpu_kernels_context.a libcpu_kernels_context.so
+    FOLDERS ${folders})
+  find_in_cann(PROTOBUF_LIBRARY FILES libascend_protobuf.a FOLDERS ${folders})
+endif()
 if(missing)
   message(FATAL_ERROR "The CANN toolkit in ${root} lacks:${missing}\n"
-    "Install the full development toolkit, not only the runtime.")
-endif()
-
-set(KERNEL_INCLUDES "${KERNEL_HEADER_FOLDER}")
-if(KERNEL_HEADER_FOLDER STREQUAL "${context}/common")
-  list(APPEND KERNEL_INCLUDES "${context}/cpu_proto" "${context}/cust_op" "${context}/utils")
+    "Install the full development toolkit, not only the runtime. If the device's libraries are in "
+    "a folder named after the chip, set AICPU_SOC_VERSION to that name.")
 endif()

@@ -15,7 +15,7 @@ _SHAPE_FROM_SHAPES, _SHAPE_FROM_VALUES, _SHAPE_WITHIN_RANGE = "1", "2", "3"
 
 
 def device_dtypes(op: Op) -> dict[str, tuple[str, ...]]:
-    """The type variables, without strings where those would be output: a device has no room for them."""
+    """The type variables, less the strings that would be output: a device has no room for them."""
     written = {port.variable for port in op.outputs}
     return {
         name: tuple(dtype for dtype in dtypes if dtype != "string" or name not in written)

@@ -16,6 +16,8 @@ constexpr int64_t kUnknownRank = -2;
 constexpr int64_t kNoBound = -1;
 // A device hands back at most this many dimensions of a data-dependent output.
 constexpr int kMaxDynamicRank = 8;
+// GE gives InferShape the values of a computed input only if this attribute names the input.
+constexpr char kValueInputs[] = "_op_infer_depends";
 
 std::string ToString(const ge::AscendString& text) {
   return text.GetString() == nullptr ? "" : text.GetString();
@@ -35,34 +37,6 @@ void ReadDesc(const ge::TensorDesc& desc, TensorSpec& spec) {
       spec.shape.Set(axis, {low, high < 0 ? INT64_MAX : high});
     }
   }
-}
-
-ge::TensorDesc WriteDesc(const char* name, ge::TensorDesc desc, const TensorSpec& spec,
-                         bool depends_on_data) {
-  if (depends_on_data && spec.shape.rank() > kMaxDynamicRank) {
-    Fail(InvalidArgument("output '", name, "' has rank ", spec.shape.rank(),
-                         ", but a device reports at most ", kMaxDynamicRank,
-                         " dimensions of an output whose size depends on the data"));
-  }
-  std::vector<int64_t> dims;
-  if (!spec.shape.has_rank()) dims.push_back(kUnknownRank);
-  bool known = true;
-  for (int axis = 0; axis < spec.shape.rank(); ++axis) {
-    dims.push_back(spec.shape[axis].known() ? spec.shape[axis].value() : kUnknownDim);
-    known = known && spec.shape[axis].known();
-  }
-  Ranges ranges;
-  for (int axis = 0; !known && axis < spec.shape.rank(); ++axis) {
-    const Size dim = spec.shape[axis];
-    ranges.emplace_back(dim.min(), dim.bounded() ? dim.max() : kNoBound);
-  }
-  const ge::Shape shape(dims);
-  desc.SetShape(shape);
-  desc.SetOriginShape(shape);
-  desc.SetShapeRange(ranges);
-  desc.SetDataType(spec.dtype == DType::kUnknown ? ge::DT_UNDEFINED
-                                                 : static_cast<ge::DataType>(spec.dtype));
-  return desc;
 }
 
 void ExpectUpdated(ge::graphStatus status, const char* name) {
@@ -140,10 +114,39 @@ void Inference::Describe(const char* name, std::vector<TensorSpec>& inputs) cons
 }
 
 void Inference::ReadValues(const char* name, TensorSpec& input) {
+  if (!input.present) return;
+  value_inputs_.emplace_back(name);
+  op_.SetAttr(kValueInputs, value_inputs_);
   ge::Tensor& constant = constants_.emplace_front();
-  if (input.present && op_.GetInputConstData(name, constant) == ge::GRAPH_SUCCESS) {
-    input.data = constant.GetData();
+  if (op_.GetInputConstData(name, constant) == ge::GRAPH_SUCCESS) input.data = constant.GetData();
+}
+
+ge::TensorDesc Inference::WriteDesc(const char* name, ge::TensorDesc desc, const TensorSpec& spec,
+                                    bool depends_on_data) const {
+  if (depends_on_data && spec.shape.rank() > kMaxDynamicRank) {
+    Fail(InvalidArgument("output '", name, "' has rank ", spec.shape.rank(),
+                         ", but a device reports at most ", kMaxDynamicRank,
+                         " dimensions of an output whose size depends on the data"));
   }
+  std::vector<int64_t> dims;
+  if (!spec.shape.has_rank()) dims.push_back(kUnknownRank);
+  bool known = true;
+  for (int axis = 0; axis < spec.shape.rank(); ++axis) {
+    dims.push_back(spec.shape[axis].known() ? spec.shape[axis].value() : kUnknownDim);
+    known = known && spec.shape[axis].known();
+  }
+  Ranges ranges;
+  for (int axis = 0; (all_ranges_ || !known) && axis < spec.shape.rank(); ++axis) {
+    const Size dim = spec.shape[axis];
+    ranges.emplace_back(dim.min(), dim.bounded() ? dim.max() : kNoBound);
+  }
+  const ge::Shape shape(dims);
+  desc.SetShape(shape);
+  desc.SetOriginShape(shape);
+  desc.SetShapeRange(ranges);
+  desc.SetDataType(spec.dtype == DType::kUnknown ? ge::DT_UNDEFINED
+                                                 : static_cast<ge::DataType>(spec.dtype));
+  return desc;
 }
 
 void Inference::Publish(const char* name, const TensorSpec& output, bool depends_on_data) {

@@ -22,6 +22,10 @@ class Inference {
   // Spares the copy of a list attribute that no check reads.
   void Ignore(const char* attribute) { ignored_.emplace_back(attribute); }
 
+  // For an op with a data-dependent output. At run time GE allocates every output of such an op
+  // from its range alone, so even a fixed shape needs one, or it is taken for a scalar.
+  void PublishAllRanges() { all_ranges_ = true; }
+
   // As a source for ReadAttrs.
   template <class T>
   bool Get(const char* name, T& value) const {
@@ -35,7 +39,7 @@ class Inference {
   void Describe(const char* name, TensorSpec& input) const;
   void DescribeOptional(const char* name, TensorSpec& input) const;
   void Describe(const char* name, std::vector<TensorSpec>& inputs) const;
-  // Adds the values of an input, if it is a constant.
+  // Adds the values of an input, if GE has them, and asks it to supply them at run time.
   void ReadValues(const char* name, TensorSpec& input);
 
   void Publish(const char* name, const TensorSpec& output, bool depends_on_data = false);
@@ -46,10 +50,14 @@ class Inference {
   explicit Inference(ge::Operator& op) : op_(op) {}
 
   bool Ignores(const char* attribute) const;
+  ge::TensorDesc WriteDesc(const char* name, ge::TensorDesc desc, const TensorSpec& spec,
+                           bool depends_on_data) const;
 
   ge::Operator& op_;
   std::vector<std::string> ignored_;
   std::forward_list<ge::Tensor> constants_;
+  std::vector<ge::AscendString> value_inputs_;
+  bool all_ranges_ = false;
 };
 
 }  // namespace opwright

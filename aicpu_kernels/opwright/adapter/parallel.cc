@@ -7,7 +7,7 @@
 #include "opwright/adapter/launch.h"
 #include "opwright/base/host.h"
 
-#if __has_include("cpu_kernel_utils.h") && !defined(OPWRIGHT_SERIAL)
+#if __has_include("cpu_kernel_utils.h")
 #include "cpu_kernel_utils.h"
 #define OPWRIGHT_HAS_PARALLEL_FOR
 #endif

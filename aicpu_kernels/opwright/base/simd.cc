@@ -11,10 +11,13 @@ namespace {
 
 Isa WidestSupported() {
 #if defined(__x86_64__)
+  // Old GCC gets the minimum of an int8 array wrong with AVX-512.
+#if defined(__clang__) || __GNUC__ >= 10
   if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd")) {
     return Isa::kAvx512;
   }
+#endif
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return Isa::kAvx2;
 #endif
   return Isa::kBaseline;

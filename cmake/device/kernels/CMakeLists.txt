@@ -10,12 +10,16 @@ add_library(cust_aicpu_kernels SHARED ${ADAPTERS} ${hand_written})
 opwright_compile_as_device_code(cust_aicpu_kernels)
 opwright_include_project(cust_aicpu_kernels "${TREE}")
 opwright_batch_generated(cust_aicpu_kernels ${hand_written})
-target_include_directories(cust_aicpu_kernels SYSTEM PRIVATE
-  ${KERNEL_INCLUDES} "${TREE}/third_party/eigen")
+opwright_literal_glob(root "${TREE}")
+file(GLOB third_party "${root}/third_party/*")
+target_include_directories(cust_aicpu_kernels SYSTEM PRIVATE ${KERNEL_INCLUDES} ${third_party})
 target_compile_definitions(cust_aicpu_kernels PRIVATE _GLIBCXX_USE_CXX11_ABI=1)
 target_compile_options(cust_aicpu_kernels PRIVATE -march=armv8-a)
 # The vendor's context holds RunCpuKernel, to which nothing of ours refers.
 target_link_libraries(cust_aicpu_kernels PRIVATE
-  -Wl,--whole-archive ${VENDOR_LIBRARIES} -Wl,--no-whole-archive -pthread)
-target_link_options(cust_aicpu_kernels PRIVATE -Wl,-Bsymbolic -Wl,-z,relro,-z,now)
+  -Wl,--whole-archive "${CONTEXT_LIBRARY}" "${PROTOBUF_LIBRARY}" -Wl,--no-whole-archive -pthread)
+# Every kernel library on a device has its own protobuf, which must not stand in for another's.
+get_filename_component(protobuf "${PROTOBUF_LIBRARY}" NAME)
+target_link_options(cust_aicpu_kernels PRIVATE
+  -Wl,--exclude-libs=${protobuf} -Wl,-Bsymbolic -Wl,-z,relro,-z,now)
 set_target_properties(cust_aicpu_kernels PROPERTIES SKIP_BUILD_RPATH ON)

@@ -19,7 +19,7 @@ _WITHOUT_CANN = (
 def package(
     project: Project, output: Path, options: PackageOptions, source_only: bool, cann: Path | None
 ) -> Path:
-    """Returns the folder that it wrote. It replaces an earlier one only once the new one is whole."""
+    """Returns the folder that it wrote. An earlier one goes only once the new one is whole."""
     if project.kind == "bare":
         raise BuildError("bare kernel sources have no prototypes, and cannot be packaged")
     vendor, tree = device_tree(project.path, SDK, eigen_dir(), options)
