@@ -55,7 +55,7 @@ def sampler_case(
 
 
 def hits_case(rng: np.random.Generator, size: tuple[int, int, int], hits: str) -> Case:
-    """The sample is a unique log-uniform one. Labels drawn alike give many hits; uniform ones, few."""
+    """The sample is log-uniform. Labels drawn alike give many hits; uniform ones, few."""
     batch, sampled, classes = size
     seed = int(rng.integers(1, 2**31))
     sample = ow.ops.LogUniformCandidateSampler(1, sampled, True, classes, seed)([[0]])[0]

@@ -16,7 +16,7 @@ _NAME: Schema = {"type": "string", "pattern": f"^{IDENTIFIER.pattern}$"}
 
 def _text(description: str, *examples: str) -> Schema:
     return {"type": "string", "description": description} | (
-        {"examples": examples} if examples else {}
+        {"examples": list(examples)} if examples else {}
     )
 
 

@@ -114,7 +114,8 @@ class _OpReader:
         variables = dict(zip(columns, labels, strict=False))
         if len(variables) > 1:
             self.repair(
-                f"{', '.join(variables.values())} vary together in the file, but are independent here"
+                f"{', '.join(variables.values())} vary together in the file, but are independent "
+                "here"
             )
         if self.ignored:
             self.repair(f"not kept: {', '.join(sorted(self.ignored))}")

@@ -114,7 +114,8 @@ def _op(proto: Any) -> Op:
 
 
 def read_op_list(path: Path, found: Found, is_text: bool) -> None:
-    op_list, lines = message("OpList"), {}
+    op_list = message("OpList")
+    lines: dict[str, int] = {}
     try:
         if is_text:
             text = read_text(path)
@@ -128,7 +129,10 @@ def read_op_list(path: Path, found: Found, is_text: bool) -> None:
         where = Location(str(path), error.GetLine() or 1, error.GetColumn() or 1)
         raise problem(where, f"not a TensorFlow OpList: {str(error)[:200]}") from None
     except (DecodeError, RecursionError, ValueError):
-        message_text = "not a binary TensorFlow OpList; name a text one .pbtxt, a header .h, and msopgen's file .json"
+        message_text = (
+            "not a binary TensorFlow OpList; name a text one .pbtxt, a header .h, and "
+            "msopgen's file .json"
+        )
         raise problem(Location(str(path)), message_text) from None
     dropped: Counter[str] = Counter()
     for proto in op_list.op:

@@ -28,7 +28,7 @@ _NOUNS = {"int": "an integer", "bool": "a condition", "group": "a group of dimen
 
 
 class Scope:
-    """The names that expressions may use. A Python keyword is written with a trailing underscore."""
+    """The names that expressions may use. A Python keyword takes a trailing underscore."""
 
     def __init__(self, attrs: Mapping[str, Attr]) -> None:
         self.attrs = attrs

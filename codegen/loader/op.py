@@ -56,7 +56,7 @@ class _OpReader:
     def section(self, key: str, read: Callable[[str, Node], T]) -> dict[str, T]:
         """Reads each entry, and goes on past the ones that have problems."""
         found: dict[str, T] = {}
-        entries = self.field(key, Node.entries, {})
+        entries: dict[str, Node] = self.field(key, Node.entries, {})
         if len(entries) > MAX_SECTION_ENTRIES:
             message = f"`{key}` has more than {MAX_SECTION_ENTRIES} entries, which is the limit"
             raise problem(self.fields[key].key, message)

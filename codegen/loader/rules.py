@@ -117,7 +117,10 @@ def _settled(op: Op) -> Iterator[Fault]:
             yield (
                 section,
                 name,
-                f"'{symbol}' comes from inputs that may be absent; bind it in a required one, or give the count `min: 1`",
+                (
+                    f"'{symbol}' comes from inputs that may be absent; bind it in a required one, "
+                    "or give the count `min: 1`"
+                ),
             )
     chosen = {name for port in op.outputs for name in port.bounded_axes.values()}
     for name, _ in op.bounded:

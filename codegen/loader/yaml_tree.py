@@ -11,6 +11,7 @@ from ..names import IDENTIFIER
 MAX_DEPTH = 32
 # Counted with aliases expanded, which is what the later stages pay for.
 MAX_NODES = 5_000_000
+_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 
 
 @dataclass(slots=True)
@@ -108,7 +109,7 @@ class _Composer:
             target = self.anchors[event.anchor]
             return Node(target.value, target.where, target.quoted, size=target.size)
         elif depth == MAX_DEPTH:
-            raise problem(where, f"nested more than {MAX_DEPTH} levels deep, which is the limit")
+            raise problem(where, _TOO_DEEP)
         else:
             node = self.collection(isinstance(event, yaml.MappingStartEvent), where, depth)
         if event.anchor:
@@ -156,6 +157,8 @@ def parse_yaml(text: str, file: str, problems: Problems, inside: Location | None
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line, column = (mark.line, mark.column) if mark else (0, 0)
+        if "nesting depth" in (error.problem or ""):
+            raise problem(composer.locate(line, column), _TOO_DEEP) from None
         has_tab = (
             "\t" in text.split("\n")[line : line + 1][0] if line <= text.count("\n") else False
         )

@@ -54,7 +54,8 @@ def stacked(opening: str, items: Iterable[str], closing: str, indent: int = 0) -
     """Python style: one line, or one item to a line. The first line is not indented."""
     items = list(items)
     whole = f"{opening}{', '.join(items)}{closing}"
-    if indent + len(whole) <= WIDTH and "\n" not in whole:
+    # One column is left for a comma.
+    if indent + len(whole) < WIDTH and "\n" not in whole:
         return whole
     margin = " " * indent
     return "".join([opening, "\n", *(f"{margin}    {item},\n" for item in items), margin, closing])

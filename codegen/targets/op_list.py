@@ -4,13 +4,15 @@ from typing import Any
 
 from google.protobuf import text_format
 
-from ..dtypes import expand
+from ..dtypes import NAMED_SETS, expand
 from ..model import ANY_COUNT, Attr, Op, Port, Registry
 from ..tensorflow_protos import DTYPE_NUMBERS, VALUE_FIELDS, attr_value, message
 
 
 def _known(dtypes: tuple[str, ...], owner: str) -> tuple[str, ...]:
-    known = tuple(dtype for dtype in expand(dtypes) if dtype in DTYPE_NUMBERS)
+    # Some of TensorFlow's own lists repeat a dtype, and must come back as they were.
+    listed = expand(dtypes) if NAMED_SETS.keys() & dtypes else dtypes
+    known = tuple(dtype for dtype in listed if dtype in DTYPE_NUMBERS)
     if dtypes and not known:
         raise ValueError(f"TensorFlow has none of the dtypes of '{owner}'")
     return known

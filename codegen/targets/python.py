@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ..dtypes import expand
 from ..model import Attr, Op, Port, Value
 from ..names import parameter_name, python_name
-from .layout import WIDTH, paragraphs, stacked
+from .layout import WIDTH, packed, paragraphs, stacked
 
 _ANNOTATIONS = {
     "int": "_t.Int",
@@ -102,20 +102,29 @@ def parameters(op: Op, inputs: bool = True, attrs: bool = True) -> list[str]:
 
 def arguments(op: Op, inputs: bool = True, attrs: bool = True) -> list[str]:
     """In the runtime's order: inputs, attributes and the node's name."""
-    items = [*(op.inputs if inputs else ()), *(op.given_attrs if attrs else ())]
+    items: list[Port | Attr] = [*(op.inputs if inputs else ()), *(op.given_attrs if attrs else ())]
     return [parameter(item) for item in items] + ["name"] * inputs
 
 
-def _call(function: str, positional: Iterable[str], indent: int, **keywords: Value | None) -> str:
+def _argument(opening: str, value: Value, indent: int) -> str:
+    if not isinstance(value, tuple) or len(value) < 2:
+        return opening + literal(value)
+    # One column is left for the comma.
+    return packed(opening + "(", map(literal, value), ")", indent + 1).replace("\n ", "\n")
+
+
+def _call(function: str, positional: Iterable[Value], indent: int, **keywords: Value | None) -> str:
     """Leaves out the keywords that are None."""
-    named = (f"{key}={literal(value)}" for key, value in keywords.items() if value is not None)
-    return stacked(f"{function}(", [*positional, *named], ")", indent)
+    given = [("", value) for value in positional]
+    given += [(f"{key}=", value) for key, value in keywords.items() if value is not None]
+    items = (_argument(opening, value, indent + 4) for opening, value in given)
+    return stacked(f"{function}(", items, ")", indent)
 
 
 def _port(op: Op, port: Port) -> str:
     return _call(
         "_t.Port",
-        [literal(port.name), literal(op.dtypes_of(port))],
+        [port.name, op.dtypes_of(port)],
         8,
         variable=port.variable,
         length=port.variable if op.is_type_list(port) else port.count,
@@ -126,7 +135,7 @@ def _port(op: Op, port: Port) -> str:
 def _attr(attr: Attr) -> str:
     return _call(
         "_t.Attr",
-        [literal(attr.name), literal(attr.kind)],
+        [attr.name, attr.kind],
         8,
         depth=attr.depth or None,
         default=attr.default,

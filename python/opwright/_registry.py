@@ -12,7 +12,7 @@ class AllCandidateSamplerResult(_t.NamedTuple):
     sampled_expected_count: _t.Result
 
 
-all_candidate_sampler_op: _t.Op[AllCandidateSamplerResult] = _t.Op(
+all_candidate_sampler_op = _t.Op[AllCandidateSamplerResult](
     "AllCandidateSampler",
     inputs=[_t.Port("true_classes", ("int64",))],
     outputs=[
@@ -39,7 +39,7 @@ class UniformCandidateSamplerResult(_t.NamedTuple):
     sampled_expected_count: _t.Result
 
 
-uniform_candidate_sampler_op: _t.Op[UniformCandidateSamplerResult] = _t.Op(
+uniform_candidate_sampler_op = _t.Op[UniformCandidateSamplerResult](
     "UniformCandidateSampler",
     inputs=[_t.Port("true_classes", ("int64",))],
     outputs=[
@@ -67,7 +67,7 @@ class LogUniformCandidateSamplerResult(_t.NamedTuple):
     sampled_expected_count: _t.Result
 
 
-log_uniform_candidate_sampler_op: _t.Op[LogUniformCandidateSamplerResult] = _t.Op(
+log_uniform_candidate_sampler_op = _t.Op[LogUniformCandidateSamplerResult](
     "LogUniformCandidateSampler",
     inputs=[_t.Port("true_classes", ("int64",))],
     outputs=[
@@ -95,7 +95,7 @@ class LearnedUnigramCandidateSamplerResult(_t.NamedTuple):
     sampled_expected_count: _t.Result
 
 
-learned_unigram_candidate_sampler_op: _t.Op[LearnedUnigramCandidateSamplerResult] = _t.Op(
+learned_unigram_candidate_sampler_op = _t.Op[LearnedUnigramCandidateSamplerResult](
     "LearnedUnigramCandidateSampler",
     inputs=[_t.Port("true_classes", ("int64",))],
     outputs=[
@@ -123,7 +123,7 @@ class ThreadUnsafeUnigramCandidateSamplerResult(_t.NamedTuple):
     sampled_expected_count: _t.Result
 
 
-thread_unsafe_unigram_candidate_sampler_op: _t.Op[ThreadUnsafeUnigramCandidateSamplerResult] = _t.Op(
+thread_unsafe_unigram_candidate_sampler_op = _t.Op[ThreadUnsafeUnigramCandidateSamplerResult](
     "ThreadUnsafeUnigramCandidateSampler",
     inputs=[_t.Port("true_classes", ("int64",))],
     outputs=[
@@ -151,7 +151,7 @@ class FixedUnigramCandidateSamplerResult(_t.NamedTuple):
     sampled_expected_count: _t.Result
 
 
-fixed_unigram_candidate_sampler_op: _t.Op[FixedUnigramCandidateSamplerResult] = _t.Op(
+fixed_unigram_candidate_sampler_op = _t.Op[FixedUnigramCandidateSamplerResult](
     "FixedUnigramCandidateSampler",
     inputs=[_t.Port("true_classes", ("int64",))],
     outputs=[
@@ -185,7 +185,7 @@ class ComputeAccidentalHitsResult(_t.NamedTuple):
     weights: _t.Result
 
 
-compute_accidental_hits_op: _t.Op[ComputeAccidentalHitsResult] = _t.Op(
+compute_accidental_hits_op = _t.Op[ComputeAccidentalHitsResult](
     "ComputeAccidentalHits",
     inputs=[_t.Port("true_classes", ("int64",)), _t.Port("sampled_candidates", ("int64",))],
     outputs=[
@@ -209,7 +209,7 @@ class DenseToDenseSetOperationResult(_t.NamedTuple):
     result_shape: _t.Result
 
 
-dense_to_dense_set_operation_op: _t.Op[DenseToDenseSetOperationResult] = _t.Op(
+dense_to_dense_set_operation_op = _t.Op[DenseToDenseSetOperationResult](
     "DenseToDenseSetOperation",
     inputs=[
         _t.Port(
@@ -247,7 +247,7 @@ class DenseToSparseSetOperationResult(_t.NamedTuple):
     result_shape: _t.Result
 
 
-dense_to_sparse_set_operation_op: _t.Op[DenseToSparseSetOperationResult] = _t.Op(
+dense_to_sparse_set_operation_op = _t.Op[DenseToSparseSetOperationResult](
     "DenseToSparseSetOperation",
     inputs=[
         _t.Port(
@@ -287,7 +287,7 @@ class SparseToSparseSetOperationResult(_t.NamedTuple):
     result_shape: _t.Result
 
 
-sparse_to_sparse_set_operation_op: _t.Op[SparseToSparseSetOperationResult] = _t.Op(
+sparse_to_sparse_set_operation_op = _t.Op[SparseToSparseSetOperationResult](
     "SparseToSparseSetOperation",
     inputs=[
         _t.Port("set1_indices", ("int64",)),
@@ -322,7 +322,7 @@ sparse_to_sparse_set_operation_op: _t.Op[SparseToSparseSetOperationResult] = _t.
     generated_kernel=True,
 )
 
-set_size_op: _t.Op[_t.Result] = _t.Op(
+set_size_op = _t.Op[_t.Result](
     "SetSize",
     inputs=[
         _t.Port("set_indices", ("int64",)),
@@ -338,50 +338,54 @@ set_size_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-identity_op: _t.Op[_t.Result] = _t.Op(
+identity_op = _t.Op[_t.Result](
     "Identity",
     inputs=[
         _t.Port(
             "input",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="T",
         ),
     ],
     outputs=[
         _t.Port(
             "output",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="T",
         ),
     ],
     generated_kernel=True,
 )
 
-no_op_op: _t.Op[None] = _t.Op(
+no_op_op = _t.Op[None](
     "NoOp",
     generated_kernel=True,
 )
 
-loop_cond_op: _t.Op[_t.Result] = _t.Op(
+loop_cond_op = _t.Op[_t.Result](
     "LoopCond",
     inputs=[_t.Port("input", ("bool",))],
     outputs=[_t.Port("output", ("bool",))],
     generated_kernel=True,
 )
 
-squeeze_op: _t.Op[_t.Result] = _t.Op(
+squeeze_op = _t.Op[_t.Result](
     "Squeeze",
     inputs=[
         _t.Port(
             "input",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="T",
         ),
     ],
     outputs=[
         _t.Port(
             "output",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="T",
         ),
     ],
@@ -389,39 +393,43 @@ squeeze_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-fill_op: _t.Op[_t.Result] = _t.Op(
+fill_op = _t.Op[_t.Result](
     "Fill",
     inputs=[
         _t.Port("dims", ("int32", "int64"), variable="index_type"),
         _t.Port(
             "value",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="T",
         ),
     ],
     outputs=[
         _t.Port(
             "output",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="T",
         ),
     ],
     generated_kernel=True,
 )
 
-cast_op: _t.Op[_t.Result] = _t.Op(
+cast_op = _t.Op[_t.Result](
     "Cast",
     inputs=[
         _t.Port(
             "x",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="SrcT",
         ),
     ],
     outputs=[
         _t.Port(
             "y",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="DstT",
         ),
     ],
@@ -429,33 +437,37 @@ cast_op: _t.Op[_t.Result] = _t.Op(
         _t.Attr(
             "DstT",
             "type",
-            allowed=("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            allowed=("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32",
+                     "uint64", "float16", "float32", "float64"),
         ),
         _t.Attr("Truncate", "bool", default=False),
     ],
     generated_kernel=True,
 )
 
-sparse_to_dense_op: _t.Op[_t.Result] = _t.Op(
+sparse_to_dense_op = _t.Op[_t.Result](
     "SparseToDense",
     inputs=[
         _t.Port("sparse_indices", ("int32", "int64"), variable="Tindices"),
         _t.Port("output_shape", ("int32", "int64"), variable="Tindices"),
         _t.Port(
             "sparse_values",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="T",
         ),
         _t.Port(
             "default_value",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="T",
         ),
     ],
     outputs=[
         _t.Port(
             "dense",
-            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+             "float16", "float32", "float64"),
             variable="T",
         ),
     ],
@@ -463,7 +475,7 @@ sparse_to_dense_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-add_op: _t.Op[_t.Result] = _t.Op(
+add_op = _t.Op[_t.Result](
     "Add",
     inputs=[
         _t.Port(
@@ -487,36 +499,40 @@ add_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-mul_op: _t.Op[_t.Result] = _t.Op(
+mul_op = _t.Op[_t.Result](
     "Mul",
     inputs=[
         _t.Port(
             "x",
-            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16",
+             "float32", "float64"),
             variable="T",
         ),
         _t.Port(
             "y",
-            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16",
+             "float32", "float64"),
             variable="T",
         ),
     ],
     outputs=[
         _t.Port(
             "z",
-            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16",
+             "float32", "float64"),
             variable="T",
         ),
     ],
     generated_kernel=True,
 )
 
-add_n_op: _t.Op[_t.Result] = _t.Op(
+add_n_op = _t.Op[_t.Result](
     "AddN",
     inputs=[
         _t.Port(
             "inputs",
-            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16",
+             "float32", "float64"),
             variable="T",
             length="N",
         ),
@@ -524,7 +540,8 @@ add_n_op: _t.Op[_t.Result] = _t.Op(
     outputs=[
         _t.Port(
             "sum",
-            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"),
+            ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16",
+             "float32", "float64"),
             variable="T",
         ),
     ],
@@ -532,7 +549,7 @@ add_n_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-mat_mul_op: _t.Op[_t.Result] = _t.Op(
+mat_mul_op = _t.Op[_t.Result](
     "MatMul",
     inputs=[
         _t.Port("a", ("int32", "int64", "float16", "float32", "float64"), variable="T"),
@@ -548,7 +565,7 @@ mat_mul_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-approximate_equal_op: _t.Op[_t.Result] = _t.Op(
+approximate_equal_op = _t.Op[_t.Result](
     "ApproximateEqual",
     inputs=[
         _t.Port("x", ("float32", "float64"), variable="T"),
@@ -559,7 +576,7 @@ approximate_equal_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-check_numerics_op: _t.Op[_t.Result] = _t.Op(
+check_numerics_op = _t.Op[_t.Result](
     "CheckNumerics",
     inputs=[_t.Port("tensor", ("float16", "float32", "float64"), variable="T")],
     outputs=[_t.Port("output", ("float16", "float32", "float64"), variable="T")],
@@ -567,7 +584,7 @@ check_numerics_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-population_count_op: _t.Op[_t.Result] = _t.Op(
+population_count_op = _t.Op[_t.Result](
     "PopulationCount",
     inputs=[
         _t.Port(
@@ -580,7 +597,7 @@ population_count_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-right_shift_op: _t.Op[_t.Result] = _t.Op(
+right_shift_op = _t.Op[_t.Result](
     "RightShift",
     inputs=[
         _t.Port(
@@ -604,7 +621,7 @@ right_shift_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-bucketize_op: _t.Op[_t.Result] = _t.Op(
+bucketize_op = _t.Op[_t.Result](
     "Bucketize",
     inputs=[_t.Port("input", ("int32", "int64", "float32", "float64"), variable="T")],
     outputs=[_t.Port("output", ("int32",))],
@@ -612,7 +629,7 @@ bucketize_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-truncated_normal_op: _t.Op[_t.Result] = _t.Op(
+truncated_normal_op = _t.Op[_t.Result](
     "TruncatedNormal",
     inputs=[_t.Port("shape", ("int32", "int64"), variable="T")],
     outputs=[_t.Port("output", ("float16", "float32", "float64"), variable="dtype")],
@@ -625,7 +642,7 @@ truncated_normal_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-stateless_random_binomial_op: _t.Op[_t.Result] = _t.Op(
+stateless_random_binomial_op = _t.Op[_t.Result](
     "StatelessRandomBinomial",
     inputs=[
         _t.Port("shape", ("int32", "int64"), variable="S"),
@@ -655,7 +672,7 @@ class RaggedCountSparseOutputResult(_t.NamedTuple):
     output_dense_shape: _t.Result
 
 
-ragged_count_sparse_output_op: _t.Op[RaggedCountSparseOutputResult] = _t.Op(
+ragged_count_sparse_output_op = _t.Op[RaggedCountSparseOutputResult](
     "RaggedCountSparseOutput",
     inputs=[
         _t.Port("splits", ("int64",)),
@@ -682,7 +699,7 @@ class GenerateVocabRemappingResult(_t.NamedTuple):
     num_present: _t.Result
 
 
-generate_vocab_remapping_op: _t.Op[GenerateVocabRemappingResult] = _t.Op(
+generate_vocab_remapping_op = _t.Op[GenerateVocabRemappingResult](
     "GenerateVocabRemapping",
     inputs=[_t.Port("new_vocab_file", ("string",)), _t.Port("old_vocab_file", ("string",))],
     outputs=[_t.Port("remapping", ("int64",)), _t.Port("num_present", ("int32",))],
@@ -703,7 +720,7 @@ class CTCBeamSearchDecoderResult(_t.NamedTuple):
     log_probability: _t.Result
 
 
-ctc_beam_search_decoder_op: _t.Op[CTCBeamSearchDecoderResult] = _t.Op(
+ctc_beam_search_decoder_op = _t.Op[CTCBeamSearchDecoderResult](
     "CTCBeamSearchDecoder",
     inputs=[
         _t.Port("inputs", ("float32", "float64"), variable="T"),
@@ -724,7 +741,7 @@ ctc_beam_search_decoder_op: _t.Op[CTCBeamSearchDecoderResult] = _t.Op(
     generated_kernel=True,
 )
 
-mfcc_op: _t.Op[_t.Result] = _t.Op(
+mfcc_op = _t.Op[_t.Result](
     "Mfcc",
     inputs=[_t.Port("spectrogram", ("float32",)), _t.Port("sample_rate", ("int32",))],
     outputs=[_t.Port("output", ("float32",))],
@@ -737,7 +754,7 @@ mfcc_op: _t.Op[_t.Result] = _t.Op(
     generated_kernel=True,
 )
 
-image_projective_transform_v2_op: _t.Op[_t.Result] = _t.Op(
+image_projective_transform_v2_op = _t.Op[_t.Result](
     "ImageProjectiveTransformV2",
     inputs=[
         _t.Port(

@@ -339,7 +339,9 @@ def thread_unsafe_unigram_candidate_sampler(
     )
 
 
-class ThreadUnsafeUnigramCandidateSampler(_t.OpObject[_registry.ThreadUnsafeUnigramCandidateSamplerResult]):
+class ThreadUnsafeUnigramCandidateSampler(
+    _t.OpObject[_registry.ThreadUnsafeUnigramCandidateSamplerResult],
+):
     """`thread_unsafe_unigram_candidate_sampler` with its attributes bound."""
 
     def __init__(
@@ -519,7 +521,12 @@ def compute_accidental_hits(
 class ComputeAccidentalHits(_t.OpObject[_registry.ComputeAccidentalHitsResult]):
     """`compute_accidental_hits` with its attributes bound."""
 
-    def __init__(self, num_true: _t.Int, seed: _t.Int | None = 0, seed2: _t.Int | None = 0) -> None:
+    def __init__(
+        self,
+        num_true: _t.Int,
+        seed: _t.Int | None = 0,
+        seed2: _t.Int | None = 0,
+    ) -> None:
         self._bind(_registry.compute_accidental_hits_op, num_true, seed, seed2)
 
     def __call__(

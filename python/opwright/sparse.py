@@ -39,8 +39,9 @@ class SparseTensor:
             self.indices = self.indices.reshape(expected)
         if (self.values.ndim, self.dense_shape.ndim) != (1, 1) or self.indices.shape != expected:
             raise InvalidArgumentError(
-                f"SparseTensor: indices, values and dense_shape have the shapes {self.indices.shape}, "
-                f"{self.values.shape} and {self.dense_shape.shape}, but must be [n, rank], [n] and [rank]"
+                "SparseTensor: indices, values and dense_shape have the shapes "
+                f"{self.indices.shape}, {self.values.shape} and {self.dense_shape.shape}, "
+                "but must be [n, rank], [n] and [rank]"
             )
 
     @staticmethod
@@ -58,7 +59,10 @@ class SparseTensor:
         return iter((self.indices, self.values, self.dense_shape))
 
     def __repr__(self) -> str:
-        return f"SparseTensor(indices={self.indices!r}, values={self.values!r}, dense_shape={self.dense_shape!r})"
+        return (
+            f"SparseTensor(indices={self.indices!r}, values={self.values!r}, "
+            f"dense_shape={self.dense_shape!r})"
+        )
 
     def _positions(self) -> Array:
         """Each entry's row-major position."""
@@ -66,7 +70,8 @@ class SparseTensor:
         if outside.any():
             first = int(outside.argmax())
             raise InvalidArgumentError(
-                f"SparseTensor: indices[{first}] is {self.indices[first].tolist()}, which is outside the shape {list(self.shape)}"
+                f"SparseTensor: indices[{first}] is {self.indices[first].tolist()}, which is "
+                f"outside the shape {list(self.shape)}"
             )
         positions = np.zeros(len(self.values), np.int64)
         for axis, size in enumerate(self.shape):

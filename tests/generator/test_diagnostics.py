@@ -92,7 +92,10 @@ FILES = [
     ("schema: 1\nname: my ops", "2:7: 'my ops' cannot be the project's name"),
     (
         "schema: 1\nops:\n\tA: {}",
-        "3:1: invalid YAML: found character that cannot start any token while scanning for the next token; indent with spaces",
+        (
+            "3:1: invalid YAML: found character that cannot start any token while scanning for the "
+            "next token; indent with spaces"
+        ),
     ),
     ("schema: 1\nops:\n  add: {}", "3:3: an op's name starts with a capital letter, as in 'Add'"),
     ("schema: 1\nops:\n  AbCd: {}\n  Ab_Cd: {snake_name: ab_cd}", "would both be called 'ab_cd'"),
@@ -101,6 +104,7 @@ FILES = [
     ("schema: 1\ninclude: [absent.yaml]", "2:11: cannot read"),
     ("schema: 1\ninclude: [ops.yaml]", "2:11: 'ops.yaml' is already included"),
     ("schema: 1\ninclude: [../ops.yaml]", "2:11: '../ops.yaml' is outside the project"),
+    ("schema: 1\nshared: " + "[" * 40 + "]" * 40, "nested more than 32 levels"),
     ("schema: 1\nshared: " + "[" * 100_000, "nested more than 32 levels"),
     (
         "schema: 1\nshared:\n- &a0 [x, x]\n"
@@ -127,7 +131,10 @@ def test_all_mistakes_come_at_once_and_nothing_is_written(tmp_path):
     write(
         tmp_path,
         {
-            "ops.yaml": "schema: 1\ninclude: [more.yaml]\nops:\n  A:\n    inputs:\n      x: flot[n]\n    attrs:\n      a: itn\n  B: {}\n",
+            "ops.yaml": (
+                "schema: 1\ninclude: [more.yaml]\nops:\n  A:\n    inputs:\n      x: "
+                "flot[n]\n    attrs:\n      a: itn\n  B: {}\n"
+            ),
             "more.yaml": "ops:\n  B:\n    docs: x\n",
         },
     )
@@ -147,7 +154,10 @@ def test_includes_nest_only_so_deep(tmp_path):
 
 
 def test_a_registry_as_people_save_it(tmp_path):
-    text = "schema: 1\nops:\n  A:\n    doc: |\n      第一行\n      第二行\n    attrs:\n      on: bool = true\n"
+    text = (
+        "schema: 1\nops:\n  A:\n    doc: |\n      第一行\n      第二行\n"
+        "    attrs:\n      on: bool = true\n"
+    )
     folder = tmp_path / "我的 算子"
     folder.mkdir()
     (folder / "ops.yaml").write_text(text, "utf-8")

@@ -105,7 +105,10 @@ ops:
 
 
 def kernel(name, body, template="", state=""):
-    parameters = f"const Attrs& attrs, const Args{'<T>' * bool(template)}& args{', State& state' * bool(state)}"
+    parameters = (
+        f"const Attrs& attrs, const Args{'<T>' * bool(template)}& "
+        f"args{', State& state' * bool(state)}"
+    )
     namespace = name + "_" * (name == "union")
     return f"""#include "generated/{name}.h"
 namespace opwright::ops::{namespace} {{
@@ -127,7 +130,8 @@ KERNELS = {
     "union": kernel(
         "union",
         """for (int64_t i = 0; i < args.for_; ++i)
-             args.class__out[i] = args.class_[i] + (args.from ? (*args.from)[i] : 0) + args.template_();
+             args.class__out[i] =
+                 args.class_[i] + (args.from ? (*args.from)[i] : 0) + args.template_();
            for (auto& each : args.None) each = attrs.lambda + attrs.name.size();""",
     ),
     "split": kernel(
@@ -137,7 +141,10 @@ KERNELS = {
     ),
     "time": kernel(
         "time",
-        "for (auto& y : args.y) y = attrs.flags.size() + attrs.words.back().size() + attrs.nested.back().back() + attrs.kinds.size() + (attrs.limit < 0);",
+        (
+            "for (auto& y : args.y) y = attrs.flags.size() + attrs.words.back().size() + "
+            "attrs.nested.back().back() + attrs.kinds.size() + (attrs.limit < 0);"
+        ),
     ),
     "counter": kernel(
         "counter",

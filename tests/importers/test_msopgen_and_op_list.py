@@ -46,7 +46,7 @@ MSOPGEN = [
 
 @needs("c++")
 def test_we_have_none_of_msopgens_faults(tmp_path):
-    """Several ops import with no terminal and no CANN, and the prototype is faithful and compiles."""
+    """Several ops import with no terminal or CANN, and the prototype is faithful and compiles."""
     (tmp_path / "算子 ir.json").write_bytes(
         ("\ufeff" + json.dumps(MSOPGEN, indent=1)).replace("\n", "\r\n").encode()
     )
@@ -102,7 +102,8 @@ op {
   attr { name: "f" type: "func" }
   attr { name: "Tin" type: "list(type)" has_minimum: true }
   attr { name: "N" type: "int" has_minimum: true minimum: 2 }
-  attr { name: "sep" type: "string" default_value { s: "\t: #" } allowed_values { list { s: "\t: #" s: "[" } } }
+  attr { name: "sep" type: "string" default_value { s: "\t: #" }
+    allowed_values { list { s: "\t: #" s: "[" } } }
   attr { name: "rate" type: "float" default_value { f: 0.1 } }
   attr { name: "dims" type: "shape" default_value { shape { unknown_rank: true } } }
   attr { name: "color" type: "tensor" default_value { tensor { dtype: DT_UINT8 int_val: 255 } } }

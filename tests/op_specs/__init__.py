@@ -1,4 +1,4 @@
-"""Samples and plain references for the built-in ops. `opwright check` and the tests both use them."""
+"""Samples and plain references for the built-in ops, for `opwright check` and the tests."""
 
 from . import general, samplers, sets
 

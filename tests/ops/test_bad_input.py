@@ -203,15 +203,18 @@ def test_huge_sizes_are_answered_at_once_under_a_memory_cap():
         ops = ow.ops
         for classes in (10**9, 2**30 + 1, 2_000_000_000, 2**31 - 1):
             for _ in range(3):
-                ids, counts, _ = ops.learned_unigram_candidate_sampler([[classes - 1]], 1, 9, True, classes)
+                arguments = [[classes - 1]], 1, 9, True, classes
+                ids, counts, _ = ops.learned_unigram_candidate_sampler(*arguments)
             assert counts.item() == pytest.approx(27 / classes, rel=1e-5)
         one = [[10**11, 5]], [7], [10**12, 10**6]
         assert ops.sparse_to_sparse_set_operation(*one, *one, "union")[0].tolist() == [[10**11, 0]]
         empty = np.empty((10**11, 0), np.int32)
         assert ops.dense_to_dense_set_operation(empty, empty, "union")[2].tolist() == [10**11, 0]
-        assert ops.dense_to_sparse_set_operation(empty, [[9, 0]], [4], [10**11, 1], "union")[1] == [4]
+        four = [[9, 0]], [4], [10**11, 1]
+        assert ops.dense_to_sparse_set_operation(empty, *four, "union")[1] == [4]
         # The bound is 160 GB.
-        assert ops.compute_accidental_hits(np.arange(10**5)[:, None], np.arange(10**5), 1)[0].size == 10**5
+        ids = np.arange(10**5)
+        assert ops.compute_accidental_hits(ids[:, None], ids, 1)[0].size == 10**5
         same = np.zeros((10**5, 1), np.int64)
         for call in (
             lambda: ops.uniform_candidate_sampler([[0]], 1, 2 * 10**9, False, 5),
@@ -235,7 +238,8 @@ def test_a_failed_allocation_leaves_learned_counts_alone():
         import pytest, resource
         sampler = ow.ops.LearnedUnigramCandidateSampler(1, 4, False, 2**31 - 1, seed=1)
         sampler([[5]] * 9000)
-        before, labels = sampler.__reduce__()[1][-1], np.random.default_rng(0).integers(0, 2**31 - 1, (3 * 10**6, 1))
+        before = sampler.__reduce__()[1][-1]
+        labels = np.random.default_rng(0).integers(0, 2**31 - 1, (3 * 10**6, 1))
         used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
         resource.setrlimit(resource.RLIMIT_AS, (used + (100 << 20), resource.RLIM_INFINITY))
         with pytest.raises(ow.ResourceExhaustedError):

@@ -43,7 +43,7 @@ def test_every_instruction_set_gives_the_same_bits():
         import zlib
         labels = np.arange(5000)[:, None]
         results = [*ow.ops.log_uniform_candidate_sampler(labels, 1, 9000, True, 10**6, seed=1)]
-        results += [ow.ops.truncated_normal([9999], dtype, seed=1) for dtype in ("float32", "float64")]
+        results += [ow.ops.truncated_normal([9999], t, seed=1) for t in ("float32", "float64")]
         results += [ow.ops.mfcc(np.linspace(0, 9, 129 * 40, dtype="f").reshape(1, 40, 129), 8000)]
         print([zlib.crc32(result) for result in results])
     """

@@ -121,11 +121,17 @@ def test_faults_in_registry_kernels(tmp_path):
         "throwing": (fill + "if (args.n == 1) throw 3;", ["exception"]),
         "partial": ('if (sizeof(T) == 8) return InvalidArgument("no");' + fill, ["coverage"]),
         "splitting": (
-            "const auto y = args.y.Allocate(args.n); ParallelFor(args.n, 1 << 20, [&](int64_t b, int64_t e) { std::fill(&y[b], &y[e], b); });",
+            (
+                "const auto y = args.y.Allocate(args.n); ParallelFor(args.n, 1 << 20, "
+                "[&](int64_t b, int64_t e) { std::fill(&y[b], &y[e], b); });"
+            ),
             ["split"],
         ),
     }
-    declaration = "{types: {T: [int32, int64]}, inputs: {x: 'T[n]'}, bounded: {k: n}, outputs: {y: 'T[k]'}, require: {never_false: n >= 0, short: n < 30000}}"
+    declaration = (
+        "{types: {T: [int32, int64]}, inputs: {x: 'T[n]'}, bounded: {k: n}, outputs: {y: "
+        "'T[k]'}, require: {never_false: n >= 0, short: n < 30000}}"
+    )
     registry = "schema: 1\nops:\n" + "".join(
         f"  {name.title()}: {declaration}\n" for name in bodies
     )

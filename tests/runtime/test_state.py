@@ -165,7 +165,8 @@ def test_a_long_call_lets_other_threads_run():
         import sys, threading
         # So that only a call that releases the GIL can let the other thread in.
         sys.setswitchinterval(1000)
-        sampler, labels = ow.ops.UniformCandidateSampler(1, 3_000_000, True, 10**8), np.zeros((1, 1), np.int64)
+        sampler = ow.ops.UniformCandidateSampler(1, 3_000_000, True, 10**8)
+        labels = np.zeros((1, 1), np.int64)
         sampler(labels)
         go, ran = threading.Event(), []
         threading.Thread(target=lambda: ran.append(go.wait())).start()
@@ -192,27 +193,20 @@ MEMORY = """
 """
 
 
+FIXED = "ow.ops.fixed_unigram_candidate_sampler(labels, 1, 8, True, 10**6, {}, seed=i + 1)"
+LEARNED_OBJECT = "ow.ops.LearnedUnigramCandidateSampler(1, 8, True, 10**5)"
+FIXED_OBJECT = "ow.ops.FixedUnigramCandidateSampler(1, 8, True, 5000, unigrams=np.arange(5000) + i)"
+
+
 @pytest.mark.parametrize(
     ("step", "count"),
     [
         ("ow.ops.log_uniform_candidate_sampler(labels, 1, 8, True, 1000)", 1_000_000),
         ("ow.ops.dense_to_dense_set_operation([['a', 'b']], [['c']], 'union')", 200_000),
-        (
-            "ow.ops.fixed_unigram_candidate_sampler(labels, 1, 8, True, 10**6, 'words', seed=i + 1)",
-            10_000,
-        ),
-        (
-            "ow.ops.fixed_unigram_candidate_sampler(labels, 1, 8, True, 10**6, unigrams=np.ones(10**6, 'f'), seed=i + 1)",
-            300,
-        ),
-        (
-            "ow.ops.LearnedUnigramCandidateSampler(1, 8, True, 10**5)(np.arange(2000)[:, None] * 50)",
-            10_000,
-        ),
-        (
-            "ow.ops.FixedUnigramCandidateSampler(1, 8, True, 5000, unigrams=np.arange(5000) + i)(labels)",
-            10_000,
-        ),
+        (FIXED.format("'words'"), 10_000),
+        (FIXED.format("unigrams=np.ones(10**6, 'f')"), 300),
+        (f"{LEARNED_OBJECT}(np.arange(2000)[:, None] * 50)", 10_000),
+        (f"{FIXED_OBJECT}(labels)", 10_000),
     ],
     ids=[
         "calls",

@@ -1,4 +1,4 @@
-"""Commands that work on a whole project. Each imports what it needs, so that the others start fast."""
+"""Commands on a whole project. Each imports what it needs, so that the others start fast."""
 
 import argparse
 import sys

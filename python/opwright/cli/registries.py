@@ -79,7 +79,8 @@ def import_sources(arguments: argparse.Namespace) -> int:
     write_atomically(arguments.output, registry_yaml(ops).encode())
     lost = len({remark.op for remark in found.failures})
     print(
-        f"Wrote {len(ops)} ops to {arguments.output}: {len(found.repairs)} remarks, {lost} ops not imported"
+        f"Wrote {len(ops)} ops to {arguments.output}: {len(found.repairs)} remarks, {lost} ops not "
+        "imported"
     )
     return 1 if lost else 0
 
@@ -95,7 +96,8 @@ def export(arguments: argparse.Namespace) -> None:
     for note in skipped:
         print(note, file=sys.stderr)
     print(
-        f"Wrote {len(registry.ops) - len(skipped)} ops to {arguments.oplist}; {len(skipped)} skipped"
+        f"Wrote {len(registry.ops) - len(skipped)} ops to {arguments.oplist}; {len(skipped)} "
+        "skipped"
     )
 
 

@@ -67,7 +67,7 @@ class Graph:
         )
 
     def constant(self, value: Any, dtype: object = None, name: str | None = None) -> GraphValue:
-        """A copy of `value`. An op needs this only if none of its inputs is a graph value already."""
+        """A copy of `value`. An op needs this only if none of its inputs is a graph value."""
         try:
             given = arrays.read(value)
             if dtype is None:
@@ -89,7 +89,7 @@ class Graph:
         return value
 
     def add_node(self, binding: Binding, inputs: Groups, name: str | None) -> Any:
-        """What a wrapper does with graph values. An op object's node starts from a copy of its state."""
+        """What a wrapper does with graph values. An op object's node gets a copy of its state."""
         op = binding.op
 
         def known(operand: Operand) -> Operand:
@@ -163,6 +163,7 @@ class Graph:
 def check_name(name: str) -> str:
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         raise InvalidArgumentError(
-            f"{name!r} cannot name a node: start with a letter or a digit, and use only those and _ . / -"
+            f"{name!r} cannot name a node: start with a letter or a digit, and use only those and "
+            "_ . / -"
         )
     return name

@@ -69,8 +69,8 @@ def _refuse_twins(nodes: list[Node], attributes: list[dict[str, Any]]) -> None:
         key = op.name, *(protos[name].SerializeToString() for name in sorted(protos))
         if op.stateful and (twin := first.setdefault(key, node)) is not node:
             raise InvalidArgumentError(
-                f"nodes '{twin.name}' and '{node.name}' are both {op.name} with equal attributes, so "
-                "a device would give them one state between them; vary seed2"
+                f"nodes '{twin.name}' and '{node.name}' are both {op.name} with equal attributes, "
+                "so a device would give them one state between them; vary seed2"
             )
 
 

@@ -121,7 +121,7 @@ def nce_loss(
     seed: int | None = None,
     sparse_grad: bool = False,
 ) -> Any:
-    """Each row's noise-contrastive estimation loss. See `sampled_softmax_loss` for the arguments."""
+    """Each row's noise-contrastive loss. It takes `sampled_softmax_loss`'s arguments."""
     labels = sample.read_labels(name, labels, num_true)
     model = _Model(name, (weights, biases, inputs), len(labels), num_classes)
     drawn = sample.draw(

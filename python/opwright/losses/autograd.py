@@ -31,14 +31,13 @@ class _SampledLoss(torch.autograd.Function):  # type: ignore[misc]
         dtype = torch.promote_types(weights.dtype, inputs.dtype)
         # Half precision could hold neither the counts nor the sums.
         wide = torch.promote_types(dtype, torch.float32)
-        ctx.ids, ctx.sparse, ctx.tables = (
-            torch.from_numpy(sample.ids).to(weights.device),
-            sparse,
-            (weights, biases),
-        )
-        rows = (table.index_select(0, ctx.ids).to(wide) for table in (weights, biases))
+        ctx.ids = torch.from_numpy(sample.ids).to(weights.device)
+        ctx.sparse, ctx.tables = sparse, (weights, biases)
+        rows, offsets = (table.index_select(0, ctx.ids).to(wide) for table in (weights, biases))
         with torch.autocast(inputs.device.type, enabled=False):
-            ctx.evaluation = Evaluation(xp, objective, sample, *rows, inputs.detach().to(wide))
+            ctx.evaluation = Evaluation(
+                xp, objective, sample, rows, offsets, inputs.detach().to(wide)
+            )
         # So that PyTorch notices if they are changed in place before the backward pass.
         ctx.save_for_backward(inputs)
         # A copy, since a returned tensor that the context also holds would never be freed.

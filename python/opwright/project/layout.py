@@ -35,7 +35,9 @@ class Project(NamedTuple):
 
     @property
     def identity(self) -> str:
-        named = (self.path, *self.sources, *self.defines) if self.kind == "bare" else (self.path,)
+        named: list[PathLike] = [self.path]
+        if self.kind == "bare":
+            named += [*self.sources, *self.defines]
         return hashlib.sha256(b"\0".join(map(os.fsencode, named))).hexdigest()[:16]
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from ..errors import BuildError
 
-_PROGRESS = re.compile(r"(\[\d+/\d+\]) (Building|Linking|Performing)\b.*?([^/ ]+?)(\.o)?$")
+_PROGRESS = re.compile(r"(\[\d+/\d+\]) (Building|Linking|Performing)\b.*?([^/ ]+?)(\.o)?['\"]?$")
 _CHATTER = re.compile(
-    r"\[\d+/\d+\] |-- |ninja: (no work|Entering|build stopped)|FAILED: |(: && )?/\S*(c|g|clang)\+\+\S* .* -o "
+    r"\[\d+/\d+\] |-- |ninja: (no work|Entering|build stopped)|FAILED: |(: && "
+    r")?/\S*(c|g|clang)\+\+\S* .* -o "
 )
 
 

@@ -35,7 +35,7 @@ def execute(
 
 
 def infer(op_name: str | bytes, inputs: Sequence[Any] = (), attrs: Any = None) -> list[TensorSpec]:
-    """Runs the op's InferShape. Each input is a TensorSpec, or an array that counts as a constant."""
+    """Runs the op's InferShape. Each input is a TensorSpec, or an array taken as a constant."""
     return infer_with(find_in(visible, op_name), inputs, attrs)
 
 

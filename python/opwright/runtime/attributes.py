@@ -44,7 +44,8 @@ def _float(value: Any) -> float:
     if isinstance(value, _BOOLS) or not isinstance(value, numbers.Real):
         raise ValueError("must be a real number")
     # Halfway between the largest float32 and the next power of two.
-    if 2**128 - 2**103 <= abs(float(value) if isinstance(value, np.generic) else value) < math.inf:
+    exact: Any = float(value) if isinstance(value, np.generic) else value
+    if 2**128 - 2**103 <= abs(exact) < math.inf:
         raise ValueError("must fit in float32")
     return float(np.float32(float(value)))
 

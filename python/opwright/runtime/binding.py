@@ -73,11 +73,13 @@ class Binding:
         for port, length in zip(op.outputs, lengths, strict=True):
             if length is None:
                 raise UnimplementedError(
-                    f"{op.name}: the length of output '{port.name}' is not declared; state the outputs with outputs="
+                    f"{op.name}: the length of output '{port.name}' is not declared; state the "
+                    "outputs with outputs="
                 )
             if not 0 <= length <= MAX_LIST_LENGTH:
                 raise InvalidArgumentError(
-                    f"{op.name}: {port.length} is {length}, but a list holds from 0 to {MAX_LIST_LENGTH} tensors"
+                    f"{op.name}: {port.length} is {length}, but a list holds from 0 to "
+                    f"{MAX_LIST_LENGTH} tensors"
                 )
         total = sum(filter(None, lengths))
         if self.outputs is not None and len(self.outputs) != total:
@@ -199,7 +201,7 @@ class OwningBinding(Binding):
         super().__init__(op, attrs)
         self._saved = saved
         self._state: _native.OwnedState | None = None
-        # Mistakes and missing files show now, unless the inputs have yet to complete the attributes.
+        # Mistakes and missing files show now, unless some attributes follow from the inputs.
         if op.generated_kernel and op.library and self.attrs.keys() == op.attrs.keys():
             lengths = (
                 declared_length(port, self.attrs) if port.length else 1 for port in op.inputs

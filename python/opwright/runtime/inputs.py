@@ -104,7 +104,7 @@ def convert_inputs(op: "Op[Any]", attrs: Mapping[str, Any], values: Sequence[Any
     settled: dict[str, str | None] = {}
 
     def dtype_for(port: Port, index: int, item: arrays.Given | TensorSpec) -> str | None:
-        if port.variable in attrs:
+        if port.variable and port.variable in attrs:
             stated = attrs[port.variable]
             return str(stated[min(index, len(stated) - 1)] if isinstance(stated, tuple) else stated)
         if len(port.dtypes) == 1:
@@ -123,7 +123,8 @@ def convert_inputs(op: "Op[Any]", attrs: Mapping[str, Any], values: Sequence[Any
     for port, items in zip(op.inputs, read, strict=True):
         if (length := declared_length(port, attrs)) not in (None, len(items)):
             raise InvalidArgumentError(
-                f"{op.name}: input '{port.name}' has {len(items)} tensors, but {port.length} says {length}"
+                f"{op.name}: input '{port.name}' has {len(items)} tensors, but {port.length} says "
+                f"{length}"
             )
         groups.append([])
         for index, item in enumerate(items):

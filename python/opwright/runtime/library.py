@@ -110,7 +110,7 @@ def load_builtin(declared: Sequence[Op[Any]], ops: ModuleType, raw_ops: ModuleTy
 
 
 def library_of(project: str | None) -> Library:
-    """The newest library of a project, which is loaded if there is none. None is the built-in one."""
+    """A project's newest library, which is loaded if need be. None is the built-in one."""
     if project in current:
         return current[project]
     from ..project.loading import load

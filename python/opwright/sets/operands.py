@@ -44,7 +44,8 @@ def _in_rows(values: Array, leading: Sequence[int], lengths: Array) -> Operand:
 
 
 def _read_nested(nested: Any) -> tuple[Operand, bool]:
-    rows, leading = [nested], []
+    rows = [nested]
+    leading: list[int] = []
     while len(leading) < _MAX_RANK and _is_row(next(itertools.chain.from_iterable(rows), None)):
         if len(set(map(len, rows))) > 1:
             raise ValueError("may be ragged only in its innermost lists")

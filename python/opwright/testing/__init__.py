@@ -1,4 +1,4 @@
-"""Conformance checks that find the bugs a device would hide, for `opwright check` and for pytest."""
+"""Checks that find the bugs a device would hide, for `opwright check` and for pytest."""
 
 from .conformance import assert_conforms, check, op_names
 from .report import Finding, Report

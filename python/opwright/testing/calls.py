@@ -118,8 +118,6 @@ class Call(NamedTuple):
             ]
         for spec in self.binding.outputs or ():
             dims = zip(spec.shape or (), spec.max_shape or (), strict=True)
-            words += [
-                "--output",
-                f"{spec.dtype}[{','.join(f'..{bound}' if dim is None else str(dim) for dim, bound in dims)}]",
-            ]
+            sizes = (f"..{bound}" if dim is None else str(dim) for dim, bound in dims)
+            words += ["--output", f"{spec.dtype}[{','.join(sizes)}]"]
         return shlex.join(words)

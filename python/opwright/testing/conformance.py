@@ -120,7 +120,8 @@ def check(
         chosen = [ops] if isinstance(ops, str) else list(ops or declarations)
         for name in {*chosen, *by_op} - declarations.keys():
             raise NotFoundError(
-                f"there is no op with a kernel named '{name}'{did_you_mean(name, list(declarations))}"
+                "there is no op with a kernel named "
+                f"'{name}'{did_you_mean(name, list(declarations))}"
             )
         for name in chosen:
             op = signatures.get(name) or BareKernel(name, None)

@@ -113,7 +113,7 @@ class Deriver:
     def _attr(self, attr: Attr, depth: int) -> Any:
         if depth or attr.kind == "shape":
             element = replace(attr, kind="int") if attr.kind == "shape" and not depth else attr
-            length = max(attr.minimum or 0, self.rng.integers(1, 4))
+            length = max(attr.minimum or 0, int(self.rng.integers(1, 4)))
             items = [
                 self._attr(replace(element, minimum=None), max(depth - 1, 0)) for _ in range(length)
             ]

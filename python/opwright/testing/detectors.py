@@ -40,7 +40,10 @@ def unwritten(names: Sequence[str], runs: Sequence[tuple[int, Sequence[Array]]])
         )
         if kept.any():
             first = list(_first(kept, arrays[0].shape))
-            yield f"output '{name}' has {kept.sum()} of {kept.size} elements left unwritten, the first at {first}"
+            yield (
+                f"output '{name}' has {kept.sum()} of {kept.size} elements left unwritten, the "
+                f"first at {first}"
+            )
 
 
 def _mismatches(actual: Array, expected: Array, tolerance: float | None) -> Array:
@@ -70,7 +73,10 @@ def difference(
             return f"output '{name}' has shape {list(ours.shape)} against {list(theirs.shape)}"
         if (wrong := _mismatches(ours, theirs, tolerance)).any():
             at = _first(wrong, ours.shape)
-            return f"output '{name}' differs in {wrong.sum()} of {wrong.size} elements; at {list(at)} it is {ours[at]} against {theirs[at]}"
+            return (
+                f"output '{name}' differs in {wrong.sum()} of {wrong.size} elements; at "
+                f"{list(at)} it is {ours[at]} against {theirs[at]}"
+            )
     return None
 
 

@@ -155,7 +155,10 @@ class Examination:
                 if detectors.contradicts(spec, array):
                     self.find(
                         "shape",
-                        f"output '{name}' has shape {array.shape}, but InferShape gives {spec} for {specs}",
+                        (
+                            f"output '{name}' has shape {array.shape}, but InferShape gives {spec} "
+                            f"for {specs}"
+                        ),
                         call,
                     )
 
@@ -309,7 +312,10 @@ class Examination:
             subject = f" for {', '.join(missing)}" if missing else ""
             self.find(
                 "coverage",
-                f"no successful launch with a non-empty result{subject}. Add samples in tests/op_specs.py{hint}",
+                (
+                    f"no successful launch with a non-empty result{subject}. Add samples in "
+                    f"tests/op_specs.py{hint}"
+                ),
             )
 
     def run(self) -> OpReport:

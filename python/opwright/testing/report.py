@@ -57,7 +57,10 @@ class Report:
 
     def summary(self) -> str:
         verdict = "passed" if self.ok else "FAILED"
-        return f"{verdict}: {len(self.ops)} ops, {self.launches} launches, {len(self.findings)} findings"
+        return (
+            f"{verdict}: {len(self.ops)} ops, {self.launches} launches, {len(self.findings)} "
+            "findings"
+        )
 
     def __str__(self) -> str:
         return "\n".join([*map(str, self.ops), self.summary()])
