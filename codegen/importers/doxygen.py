@@ -40,7 +40,7 @@ def split_comment(
         if section and entry and entry[1] in names[section] and (section, entry[1]) not in entries:
             target = entries[section, entry[1]] = [entry[2]]
         elif not (section and _COUNT_ONLY.fullmatch(_plain(line))):
-            # A bullet that names no argument is kept with the op, and not with the argument before it.
+            # A bullet that names no argument belongs to the op, not to the argument before it.
             target = own if line.startswith("@li") else target
             target.append(line)
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(map(_plain, own))).strip()

@@ -102,9 +102,8 @@ class _OpReader:
         if not _REGULAR_TYPE.fullmatch(spell(tokens)) or (
             len(members) > 1 and result != tuple(members)
         ):
-            self.repair(
-                f"the type of '{owner}' is irregular or repeats a dtype; read as {' | '.join(result)}"
-            )
+            read = " | ".join(result)
+            self.repair(f"the type of '{owner}' is irregular or repeats a dtype; read as {read}")
         return result
 
     def port(self, macro: str, name: str, written: list[Token]) -> None:

@@ -56,7 +56,10 @@ def _separate_names(definition: Definition, found: Found) -> Op:
     for index, attr in enumerate(attrs):
         if parameter_name(attr.name) in taken:
             attrs[index] = replace(attr, name=f"{attr.name}_attr")
-            message = f"attribute '{attr.name}' has the name of an input or type, and is '{attr.name}_attr' in Python"
+            message = (
+                f"attribute '{attr.name}' has the name of an input or type, and is "
+                f"'{attr.name}_attr' in Python"
+            )
             found.repair(op.name, definition.where, message)
     return replace(op, attrs=tuple(attrs))
 
@@ -121,9 +124,10 @@ def import_ops(sources: Iterable[Path], only: Collection[str] = ()) -> tuple[lis
     for definition in definitions:
         op = _separate_names(definition, found)
         while op.snake_name in ops:
-            message = f"{ops[op.snake_name].name} has the same function name, so this is '{op.snake_name}_2'"
+            other, renamed = ops[op.snake_name].name, f"{op.snake_name}_2"
+            message = f"{other} has the same function name, so this is '{renamed}'"
             found.repair(op.name, definition.where, message)
-            op = replace(op, snake_name=f"{op.snake_name}_2")
+            op = replace(op, snake_name=renamed)
         with found.reading(op.name):
             _check(op, definition.where)
             ops[op.snake_name] = op

@@ -62,7 +62,7 @@ def as_kind(value: object, kind: str, depth: int) -> Value:
             return bool(value)
         if kind == "int" and -(2**63) <= value < 2**63 and value == int(value):
             return int(value)
-    elif isinstance(value, str) and kind not in ("int", "float", "bool"):
-        if kind != "type" or value in DTYPES:
-            return value
+    takes_text = kind not in ("int", "float", "bool")
+    if isinstance(value, str) and takes_text and (kind != "type" or value in DTYPES):
+        return value
     raise ValueError(f"it is not a value of type {kind}")

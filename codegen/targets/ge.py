@@ -148,7 +148,7 @@ def publish_outputs(op: Op) -> list[str]:
 
 
 def unread_lists(op: Op) -> list[Attr]:
-    """List attributes that no check looks at. They can be long, so InferShape does not copy them."""
+    """List attributes that no check reads. They can be long, so InferShape does not copy them."""
     exprs = [dim for port in op.ports for dim in port.dims or ()]
     exprs += [bound for _, bound in op.bounded] + [requirement.rule for requirement in op.require]
     read = {part.value for expr in exprs for part in expr.walk() if part.op == "attr"}

@@ -160,12 +160,8 @@ def test_a_typo_is_repaired_and_reported(tmp_path, written, dtypes):
     ],
 )
 def test_an_unreadable_op_is_reported_and_the_rest_kept(tmp_path, clause, message):
-    write(
-        tmp_path,
-        {
-            "ops.h": f"REG_OP(Bad){clause}.OP_END_FACTORY_REG(Bad)\nREG_OP(Good).OP_END_FACTORY_REG(Good)"
-        },
-    )
+    text = f"REG_OP(Bad){clause}.OP_END_FACTORY_REG(Bad)\nREG_OP(Good).OP_END_FACTORY_REG(Good)"
+    write(tmp_path, {"ops.h": text})
     output = cli("import", "ops.h", "-o", "ops.yaml", cwd=tmp_path, status=1)
     assert "ops.h:1:1: Bad: not imported" in output
     assert message in output
