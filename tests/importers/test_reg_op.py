@@ -121,6 +121,18 @@ def test_import_generate_and_import_again(tmp_path):
     )
 
 
+@needs("c++")
+@pytest.mark.parametrize("kind", ["NamedAttrs", "ListNamedAttrs", "Int"])
+def test_only_named_attrs_bring_in_the_header_that_defines_them(tmp_path, kind):
+    write(tmp_path, {"ops.h": f"REG_OP(A).REQUIRED_ATTR(a, {kind}).OP_END_FACTORY_REG(A)"})
+    cli("import", "ops.h", cwd=tmp_path)
+    generate(tmp_path)
+    command = ("c++", "-xc++", f"-I{SDK}/simulator/include", tmp_path / "op_proto/a.h")
+    run(*command, "-fsyntax-only")
+    internal = write(tmp_path / "internal", {"graph/ge_attr_value.h": ""})
+    assert ("ge_attr_value.h" in run(*command, "-M", f"-I{internal}")) == (kind != "Int")
+
+
 @pytest.mark.parametrize(
     ("written", "dtypes"),
     [
