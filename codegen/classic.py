@@ -1,12 +1,15 @@
 """A project laid out as msopgen and Ascend/samples do it, with no registry."""
 
-import configparser
+import re
 from pathlib import Path
 
-from .diagnostics import Location, SourceError, problem, read_bytes
+from .diagnostics import Location, SourceError, excerpt, problem, read_bytes
 from .importers.sources import import_ops
 from .model import Registry
 from .targets.op_info import OpInfo
+
+_SECTION = re.compile(r"\[\s*([^\s\]]+)\s*\]\s*(?:[#;].*)?")
+_SETTING = re.compile(r"([^\s.=]+)\.([^\s=]+)\s*=\s*(.*)")
 
 
 def read_prototypes(root: Path) -> Registry:
@@ -17,18 +20,23 @@ def read_prototypes(root: Path) -> Registry:
 
 
 def read_op_info(root: Path) -> OpInfo:
-    """The .ini files, in the shape of the vendor's JSON."""
+    """The .ini files, in the shape of the vendor's JSON. An op's last section wins."""
     info: OpInfo = {}
     for path in sorted((root / "cpukernel" / "op_info_cfg").rglob("*.ini")):
-        parser = configparser.ConfigParser(interpolation=None, strict=False, delimiters="=")
-        parser.optionxform = str  # type: ignore[assignment, method-assign]
-        try:
-            parser.read_string(read_bytes(path).decode("utf-8-sig", "replace"), str(path))
-        except configparser.Error as error:
-            raise problem(Location(str(path), getattr(error, "lineno", 1)), error.message) from None
-        for op in parser.sections():
-            info[op] = {"opInfo": {"userDefined": "True"}}
-            for key, value in parser[op].items():
-                group, _, name = key.partition(".")
-                info[op].setdefault(group, {})[name] = value
+        op = None
+        # Not configparser, which joins an indented line to the value above and merges sections.
+        for number, raw in enumerate(read_bytes(path).splitlines(), 1):
+            line, where = raw.decode("utf-8-sig", "replace").strip(), Location(str(path), number)
+            if not line or line[0] in "#;":
+                continue
+            if section := _SECTION.fullmatch(line):
+                op = section[1]
+                info[op] = {"opInfo": {"userDefined": "True"}}
+            elif not (setting := _SETTING.fullmatch(line)):
+                raise problem(where, f"expected [Op] or group.key=value, but got {excerpt(line)}")
+            elif op is None:
+                raise problem(where, f"{excerpt(line)} comes before any [Op] line")
+            else:
+                group, key, value = setting.groups()
+                info[op].setdefault(group, {})[key] = value
     return info
