@@ -1,5 +1,8 @@
 #pragma once
 
+// The SDK's guard, so that a copy of its header that is included later adds nothing.
+#define CPU_KERNELS_CONTEXT_H
+
 // Existing kernels rely on the SDK's version of this header for <unordered_map>.
 #include <memory>
 #include <string>

@@ -1,5 +1,8 @@
 #pragma once
 
+// The SDK's guard, so that a copy of its header that is included later adds nothing.
+#define CPU_KERNEL_TENSOR_H
+
 #include <memory>
 #include <string>
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// The SDK's guard, so that a copy of its header that is included later adds nothing.
+#define CPU_KERNEL_TYPES_H
+
 // Existing kernels rely on the SDK's version of this header for <map>.
 #include <cstdint>
 #include <map>

@@ -1,5 +1,8 @@
 #pragma once
 
+// The SDK's guard, so that a copy of its header that is included later adds nothing.
+#define AICPU_CUST_CPU_UTILS_H
+
 #include <cstdarg>
 
 #include "cpu_context.h"

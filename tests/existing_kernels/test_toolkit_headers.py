@@ -68,11 +68,31 @@ def like(array):
     return [ow.TensorSpec(array.dtype, array.shape)]
 
 
+def compile_as_cpp11(source):
+    command = [os.environ.get("CXX", "c++"), "-std=c++11", "-fsyntax-only", "-xc++", "-"]
+    subprocess.run([*command, f"-I{SDK}/simulator/include"], input=source, text=True, check=True)
+
+
 @pytest.mark.parametrize(("header", "name"), HEADERS.items())
 def test_header_stands_alone_as_cpp11(header, name):
-    command = [os.environ.get("CXX", "c++"), "-std=c++11", "-fsyntax-only", "-xc++", "-"]
-    source = f'#include "{header}"\nusing Declared = {name};\n'
-    subprocess.run([*command, f"-I{SDK}/simulator/include"], input=source, text=True, check=True)
+    compile_as_cpp11(f'#include "{header}"\nusing Declared = {name};\n')
+
+
+@pytest.mark.parametrize(
+    ("header", "guard"),
+    [
+        ("cpu_attr_value.h", "CPU_KERNEL_ATTR_VALUE_H"),
+        ("cpu_context.h", "CPU_KERNELS_CONTEXT_H"),
+        ("cpu_kernel.h", "CPU_KERNEL_H"),
+        ("cpu_nodedef_builder.h", "CPU_NODEDEF_BUILDER_H"),
+        ("cpu_tensor.h", "CPU_KERNEL_TENSOR_H"),
+        ("cpu_tensor_shape.h", "CPU_KERNEL_TENSOR_SHAPE_H"),
+        ("cpu_types.h", "CPU_KERNEL_TYPES_H"),
+        ("cust_cpu_utils.h", "AICPU_CUST_CPU_UTILS_H"),
+    ],
+)
+def test_later_copy_of_an_sdk_header_is_skipped(header, guard):
+    compile_as_cpp11(f'#include "{header}"\n#ifndef {guard}\n#error declared twice\n#endif\n')
 
 
 def test_include_dirs_win_and_defines_arrive(library):
