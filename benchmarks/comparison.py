@@ -1,9 +1,10 @@
 """One op on one input, beside TensorFlow."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -11,26 +12,12 @@ from opwright.codegen.names import snake_case
 
 import opwright as ow
 
+from .rows import Goal, Row
 from .timing import race, seconds_for
 
 # TensorFlow's eager call passes a list attribute anew each time. Past this length that is so much
 # slower than tf.function that timing it only wastes minutes.
 LONG_ATTRIBUTE = 100_000
-
-
-class Row(NamedTuple):
-    """One line of a result table. `rival` is TensorFlow's time unless the label says otherwise."""
-
-    group: str
-    label: str
-    ours: float
-    rival: float
-    # The time to read the inputs and write the outputs, where it was measured.
-    floor: float | None = None
-
-    @property
-    def ratio(self) -> float:
-        return self.rival / self.ours
 
 
 @dataclass
@@ -39,6 +26,9 @@ class Case:
     label: str
     inputs: dict[str, Any]
     attrs: dict[str, Any] = field(default_factory=dict)
+
+    def matches(self, pattern: str) -> bool:
+        return bool(re.search(pattern, f"{self.op} {self.label}"))
 
 
 def tensorflow_function(op: str) -> Callable[..., Any]:
@@ -94,10 +84,16 @@ def memory_floor(inputs: list[Any], outputs: Any) -> Callable[[], object]:
     return lambda: [step() for step in reads + writes]
 
 
-def compare(case: Case, ours: Callable[[], object] | None = None, convert: bool = True) -> Row:
+def op_object_call(case: Case) -> Callable[[], Any]:
+    return partial(getattr(ow.ops, case.op)(**case.attrs), *case.inputs.values())
+
+
+def compare(
+    case: Case, goal: Goal, ours: Callable[[], object] | None = None, convert: bool = True
+) -> Row:
     """By default ours is an op object, whose set-up is left out as TensorFlow's is."""
     inputs = list(case.inputs.values())
-    ours = ours or partial(getattr(ow.ops, case.op)(**case.attrs), *inputs)
+    ours = ours or op_object_call(case)
     rivals = tensorflow_calls(case, convert)
     if len(rivals) == 2:
         # On a large input the two take the same time, so one is enough.
@@ -106,6 +102,5 @@ def compare(case: Case, ours: Callable[[], object] | None = None, convert: bool 
             del rivals["tf.function"]
     times = race({"ours": ours, "floor": memory_floor(inputs, [ours()]), **rivals})
     tf.random.set_seed(None)  # Frees the kernels that eager mode keeps.
-    return Row(
-        case.op, case.label, times["ours"], min(times[name] for name in rivals), times["floor"]
-    )
+    rival = min(times[name] for name in rivals)
+    return Row(case.op, case.label, times["ours"], rival, goal, times["floor"])

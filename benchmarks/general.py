@@ -2,12 +2,16 @@
 
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .comparison import Case
+from .comparison import Case, compare
+from .rows import Goal, Row
+
+SMALL, REGULAR, IRREGULAR = Goal(at_least=4), Goal(at_least=2, or_floor=1.25), Goal(at_least=2)
 
 
 def _regular(
@@ -126,13 +130,20 @@ def _irregular(rng: np.random.Generator, large: bool, folder: Path) -> Iterator[
         )
 
 
-def cases() -> Iterator[Case]:
+def cases() -> Iterator[tuple[Case, Goal]]:
     rng = np.random.default_rng(6)
-    yield Case("NoOp", "small", {})
-    yield Case("LoopCond", "small", {"input": np.array(True)})
+    yield Case("NoOp", "small", {}), SMALL
+    yield Case("LoopCond", "small", {"input": np.array(True)}), SMALL
     for size, side in (("small", 8), ("large", 2000)):
+        large = size == "large"
         for op, note, inputs, attrs in _regular(rng, side):
-            yield Case(op, ", ".join(filter(None, (size, note))), inputs, attrs)
+            # MatMul belongs on the AI Core, so its tuning is left to Eigen.
+            goal = SMALL if not large else Goal() if op == "MatMul" else REGULAR
+            yield Case(op, ", ".join(filter(None, (size, note))), inputs, attrs), goal
         with tempfile.TemporaryDirectory() as folder:
-            for case in _irregular(rng, size == "large", Path(folder)):
-                yield Case(case.op, f"{size}, {case.label}", case.inputs, case.attrs)
+            for case in _irregular(rng, large, Path(folder)):
+                yield replace(case, label=f"{size}, {case.label}"), IRREGULAR if large else SMALL
+
+
+def rows(only: str) -> Iterator[Row]:
+    return (compare(case, goal) for case, goal in cases() if case.matches(only))

@@ -1,6 +1,6 @@
 """The 11 ops: the headline grid, a second one that is never tuned on, and the awkward corners."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 import opwright as ow
 
-from .comparison import Case, Row, compare, tensorflow_calls
+from .comparison import Case, compare, tensorflow_calls
 from .inputs import (
     OPERATIONS,
     RANGE_SAMPLERS,
@@ -18,8 +18,10 @@ from .inputs import (
     sampler_case,
     set_case,
 )
+from .rows import Goal, Row
 from .timing import race
 
+GOAL = Goal(at_least=4, or_floor=1.5)
 SAMPLER_SIZES = ((128, 64, 50_000), (4096, 8192, 10**6), (65536, 200_000, 10**7))
 SET_SIZES = ((8, 8), (1024, 32), (100_000, 10), (16, 100_000))
 
@@ -92,10 +94,12 @@ def corners() -> Iterator[Case]:
                 yield set_case(op, label, a, b, OPERATIONS[(number + offset) % 4], present)
 
 
-def trained() -> Iterator[Row]:
+def trained(only: str) -> Iterator[Row]:
     """The learned sampler after 20 million labels."""
     for unique in (False, True):
         case = sampler_case(np.random.default_rng(3), RANGE_SAMPLERS[2], SAMPLER_SIZES[1], unique)
+        if not case.matches(only):
+            continue
         labels = case.inputs["true_classes"]
         ours = getattr(ow.ops, case.op)(**case.attrs)
         eager = tensorflow_calls(case)["eager"]
@@ -103,8 +107,8 @@ def trained() -> Iterator[Row]:
         ours(lessons.inputs["true_classes"])
         tensorflow_calls(Case(case.op, "", lessons.inputs, case.attrs))["eager"]()
         times = race({"ours": partial(ours, labels), "eager": eager})
-        yield Row(case.op, f"{case.label}, trained", times["ours"], times["eager"])
+        yield Row(case.op, f"{case.label}, trained", times["ours"], times["eager"], GOAL)
 
 
-def rows(cases: Iterator[Case], only: str) -> Iterator[Row]:
-    return (compare(case) for case in cases if only in f"{case.op} {case.label}")
+def rows(cases: Callable[[], Iterator[Case]], only: str) -> Iterator[Row]:
+    return (compare(case, GOAL) for case in cases() if case.matches(only))

@@ -15,7 +15,7 @@ from tqdm import trange
 
 import opwright as ow
 
-WIDTH, WINDOW, BATCH, NEGATIVES, MAX_WORDS = 64, 4, 512, 64, 50_000
+WIDTH, WINDOW, BATCH, NEGATIVES, MAX_WORDS = 64, 2, 512, 64, 50_000
 
 
 def read_text(path: Path | None) -> str:

@@ -21,6 +21,7 @@ To Convert(const From& from) {
     return from.c_str();
   } else if constexpr (std::is_class_v<To>) {
     To list;
+    list.reserve(from.size());
     for (const auto& item : from) list.push_back(Convert<typename To::value_type>(item));
     return list;
   } else {

@@ -131,10 +131,9 @@ void BindTensors(py::module_& module) {
 PYBIND11_MODULE(_native, module) {
   namespace sim = opwright::sim;
   if (_import_array() < 0) throw pybind11::error_already_set();
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
   pybind11::register_local_exception_translator([](std::exception_ptr failure) {
     try {
-      std::rethrow_exception(failure);
+      std::rethrow_exception(std::move(failure));
     } catch (const sim::Error& error) {
       sim::RaiseInPython(error);
     } catch (const std::bad_alloc&) {

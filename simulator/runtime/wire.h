@@ -18,7 +18,7 @@ class WireReader {
 
   int64_t Int() {
     int64_t value = 0;
-    std::memcpy(&value, Take(sizeof value).data(), sizeof value);
+    Take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

@@ -65,7 +65,7 @@ def test_two_ranks_on_loopback(tmp_path):
 
 
 def test_the_skip_gram_example_learns():
-    output = run(sys.executable, ROOT / "examples" / "skip_gram.py", "--steps", "300")
+    output = run(sys.executable, ROOT / "examples" / "skip_gram.py", "--steps", "1500")
     before, after = map(float, re.findall(r"held-out loss \w+: ([\d.]+)", output))
     assert after < before - 0.3
     assert "nearest to" in output

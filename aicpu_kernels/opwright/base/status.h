@@ -55,27 +55,27 @@ class [[nodiscard]] Status {
 inline Status Ok() { return {}; }
 
 template <class... Pieces>
-[[gnu::cold]] Status InvalidArgument(Pieces... pieces) {
+[[gnu::cold]] Status InvalidArgument(const Pieces&... pieces) {
   return {Code::kInvalidArgument, {pieces...}};
 }
 
 template <class... Pieces>
-[[gnu::cold]] Status NotFound(Pieces... pieces) {
+[[gnu::cold]] Status NotFound(const Pieces&... pieces) {
   return {Code::kNotFound, {pieces...}};
 }
 
 template <class... Pieces>
-[[gnu::cold]] Status ResourceExhausted(Pieces... pieces) {
+[[gnu::cold]] Status ResourceExhausted(const Pieces&... pieces) {
   return {Code::kResourceExhausted, {pieces...}};
 }
 
 template <class... Pieces>
-[[gnu::cold]] Status Unimplemented(Pieces... pieces) {
+[[gnu::cold]] Status Unimplemented(const Pieces&... pieces) {
   return {Code::kUnimplemented, {pieces...}};
 }
 
 template <class... Pieces>
-[[gnu::cold]] Status Internal(Pieces... pieces) {
+[[gnu::cold]] Status Internal(const Pieces&... pieces) {
   return {Code::kInternal, {pieces...}};
 }
 

@@ -56,7 +56,7 @@ ValueOf<T> Convert(From value) {
   } else if constexpr (std::is_integral_v<T> && std::is_floating_point_v<From>) {
     using Limits = std::numeric_limits<T>;
     constexpr auto kLowest = static_cast<From>(Limits::min());
-    constexpr From kTooHigh = 2 * static_cast<From>((Limits::max() / 2) + 1);
+    constexpr From kTooHigh = 2 * static_cast<From>(T{1} << (Limits::digits - 1));
     const From above = value < kLowest ? kLowest : value;
     const auto result = static_cast<T>(above < kTooHigh ? above : 0);
     return value >= kTooHigh ? Limits::max() : result;

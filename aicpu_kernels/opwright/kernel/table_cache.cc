@@ -60,11 +60,11 @@ std::shared_ptr<const void> FindTable(const Digest& key) {
   return table;
 }
 
-void KeepTable(const Digest& key, std::shared_ptr<const void> table, int64_t bytes) {
+void KeepTable(const Digest& key, const std::shared_ptr<const void>& table, int64_t bytes) {
   Cache& cache = TheCache();
   const std::lock_guard<std::mutex> lock(cache.mutex);
   cache.Touch(table, bytes);
-  cache.alive[key] = {std::move(table), bytes};
+  cache.alive[key] = {table, bytes};
   // Sweeping only at powers of two keeps the cost linear in the number of tables.
   if ((cache.alive.size() & (cache.alive.size() - 1)) != 0) return;
   for (auto entry = cache.alive.begin(); entry != cache.alive.end();) {

@@ -10,7 +10,7 @@ namespace opwright {
 namespace internal {
 
 std::shared_ptr<const void> FindTable(const Digest& key);
-void KeepTable(const Digest& key, std::shared_ptr<const void> table, int64_t bytes);
+void KeepTable(const Digest& key, const std::shared_ptr<const void>& table, int64_t bytes);
 void ForgetTables();
 
 }  // namespace internal

@@ -18,6 +18,7 @@ class Shape {
   // Unknown rank.
   Shape() {}  // NOLINT(modernize-use-equals-default): value-initialising must not clear the arrays
   Shape(const Shape& other) { *this = other; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): each element is copied onto itself
   Shape& operator=(const Shape& other) {
     rank_ = other.rank_;
     for (int axis = 0; axis < rank_; ++axis) Set(axis, other[axis]);

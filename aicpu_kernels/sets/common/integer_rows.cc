@@ -54,6 +54,7 @@ T* CombineLong(Operation operation, Row<T> a, Row<T> b, T* out) {
   extremes.Include(a);
   extremes.Include(b);
   const int64_t total = a.size + b.size;
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): offsets from it wrap around on purpose
   const auto lowest = static_cast<uint64_t>(extremes.lowest);
   const uint64_t span = static_cast<uint64_t>(extremes.highest) - lowest;
   if (span / 32 <= static_cast<uint64_t>(total)) {
