@@ -50,7 +50,7 @@ def tensorflow_calls(case: Case, convert: bool = True) -> dict[str, Callable[[],
     calls = {}
     if all(len(value) < LONG_ATTRIBUTE for value in attrs.values() if isinstance(value, list)):
         calls["eager"] = partial(function, *inputs, **attrs)
-    if convert or not any(isinstance(value, list) for value in inputs):
+    if inputs and (convert or not any(isinstance(value, list) for value in inputs)):
         traced = tf.function(lambda *values: function(*values, **attrs), autograph=False)
         calls["tf.function"] = partial(traced, *inputs)
     return calls

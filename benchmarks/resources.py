@@ -1,5 +1,6 @@
 """Memory, growth with the input, threads, and narrower instruction sets."""
 
+import ctypes
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -42,6 +43,8 @@ def _peak_growth(make_call: Callable[[Case], Callable[[], Any]], case: Case) -> 
 
     # A first call of another op starts the threads and pages the libraries in.
     make_call(Case("Identity", "", {"input": next(iter(case.inputs.values()))[:1]}))()
+    # Memory that malloc has kept would be reused without showing.
+    ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
     before = status("VmRSS")
     make_call(case)()

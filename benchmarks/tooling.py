@@ -1,5 +1,6 @@
 """Importing the package, the edit-to-result loop, and the generator."""
 
+import gc
 import json
 import shutil
 import subprocess
@@ -107,6 +108,8 @@ def _generator(folder: Path) -> Iterator[Row]:
 
 
 def rows(only: str) -> Iterator[Row]:
+    # The collector would otherwise charge TensorFlow's objects to the YAML loader.
+    gc.freeze()
     yield _import()
     with tempfile.TemporaryDirectory() as folder:
         yield from _edit_loop(Path(folder, "edited"))
