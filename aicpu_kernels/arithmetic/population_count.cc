@@ -7,12 +7,14 @@ namespace {
 
 // Sums neighbouring fields of doubling width. Unlike the instruction, this vectorises everywhere.
 template <class Word>
-uint8_t CountBits(Word word) {
+Word CountBits(Word word) {
   constexpr auto kOnes = static_cast<Word>(~Word{0});
   word -= word >> 1 & kOnes / 3;
   word = (word & kOnes / 5) + (word >> 2 & kOnes / 5);
   word = (word + (word >> 4)) & kOnes / 17;
-  for (size_t shift = 8; shift < 8 * sizeof(Word); shift *= 2) word += word >> shift;
+  if constexpr (sizeof(Word) > 1) word += word >> 8;
+  if constexpr (sizeof(Word) > 2) word += word >> 16;
+  if constexpr (sizeof(Word) > 4) word += word >> 32;
   return word & 0x7F;
 }
 

@@ -5,26 +5,59 @@
 
 namespace opwright::ops::sparse_to_dense {
 
+namespace {
+
+// With a constant rank, the loop over axes unrolls.
+template <class T, class Index, class Rank>
+void Scatter(const Args<T, Index>& args, int64_t entries, Rank rank, bool increasing) {
+  const auto position = [rank, dims = args.dims,
+                         indices = args.sparse_indices.data()](int64_t entry) {
+    int64_t found = 0;
+    for (int axis = 0; axis < rank; ++axis)
+      found = (found * dims[axis]) + indices[(entry * rank) + axis];
+    return found;
+  };
+  // Writes the entries from `entry` on that lie before `end`, and returns the next.
+  const auto write = [=, dense = args.dense.data(), values = args.sparse_values.data(),
+                      step = args.sparse_values.rank()](int64_t entry, int64_t end) {
+    for (int64_t at = 0; entry < entries && (at = position(entry)) < end; ++entry)
+      dense[at] = values[entry * step];
+    return entry;
+  };
+  if (!increasing) {
+    Fill(args.default_value(), args.dense);
+    write(0, args.dense.size());
+    return;
+  }
+  // Each stretch gets its entries while it is still in the cache.
+  constexpr int64_t kStretch = 4096;
+  ParallelFor(args.dense.size(), kElementGrain, [&](int64_t begin, int64_t end) {
+    int64_t entry = 0;
+    for (int64_t high = entries; entry < high;) {
+      const int64_t middle = entry + ((high - entry) / 2);
+      position(middle) < begin ? entry = middle + 1 : high = middle;
+    }
+    for (; begin < end; begin += kStretch) {
+      const int64_t length = std::min(kStretch, end - begin);
+      Fill(args.default_value(), Out<T>(args.dense.data() + begin, {length}));
+      entry = write(entry, begin + length);
+    }
+  });
+}
+
+}  // namespace
+
 template <class T, class Index>
 Status Run(const Attrs& attrs, const Args<T, Index>& args) {
-  const Dims dims = args.dims;
-  const int64_t entries = args.sparse_indices.size() / dims.size();
-  const Index* const indices = args.sparse_indices.data();
-  CheckSparseIndices("sparse_indices", indices, entries, dims, attrs.validate_indices, nullptr);
-  Fill(args.default_value(), args.dense);
-
-  // Only validated indices are known to be distinct, and so safe to write in any order.
-  const auto scatter = [&](int64_t begin, int64_t end) {
-    const int64_t value_step = args.sparse_values.rank();
-    for (int64_t entry = begin; entry < end; ++entry) {
-      int64_t position = 0;
-      for (int64_t axis = 0; axis < dims.size(); ++axis) {
-        position = (position * dims[axis]) + indices[(entry * dims.size()) + axis];
-      }
-      args.dense[position] = args.sparse_values[entry * value_step];
-    }
-  };
-  attrs.validate_indices ? ParallelFor(entries, 8192, scatter) : scatter(0, entries);
+  const auto rank = static_cast<int>(args.dims.size());
+  const int64_t entries = args.sparse_indices.size() / rank;
+  CheckSparseIndices("sparse_indices", args.sparse_indices.data(), entries, args.dims,
+                     attrs.validate_indices, nullptr);
+  if (rank == 2) {
+    Scatter(args, entries, std::integral_constant<int, 2>(), attrs.validate_indices);
+  } else {
+    Scatter(args, entries, rank, attrs.validate_indices);
+  }
   return Ok();
 }
 

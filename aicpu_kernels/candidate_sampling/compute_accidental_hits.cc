@@ -69,44 +69,48 @@ class Sieve {
 // For each id among some positions of the sample, the chain of those positions, ascending.
 class Chains {
  public:
-  // Entries are numbered from 1, and entry 0 is the empty chain.
-  struct Entry {
+  // Links are numbered from 1, and 0 ends a chain.
+  struct Link {
+    uint32_t position;
     uint32_t next;
+  };
+  struct Chain {
+    int64_t id;
+    uint32_t first;
     uint32_t length;
   };
 
   Chains(const int64_t* sample, const uint32_t* positions, int64_t count)
-      : sample_(sample),
-        positions_(positions),
-        shift_(ShiftFor(count, 2)),
-        heads_(int64_t{1} << (64 - shift_), 0),
-        entries_(count + 1) {
-    entries_[0] = {0, 0};
-    for (auto entry = static_cast<uint32_t>(count); entry > 0; --entry) {
-      uint32_t& head = Head(sample[position(entry)]);
-      entries_[entry] = {head, entries_[head].length + 1};
-      head = entry;
+      : shift_(ShiftFor(count, 1)),
+        chains_(int64_t{1} << (64 - shift_), Chain{}),
+        links_(count + 1) {
+    for (auto link = static_cast<uint32_t>(count); link > 0; --link) {
+      const int64_t id = sample[positions[link - 1]];
+      Chain& chain = Of(id);
+      links_[link] = {positions[link - 1], chain.first};
+      chain = {id, link, chain.length + 1};
     }
   }
 
-  uint32_t& Head(int64_t id) const {
-    // Other bits than the sieves use: those are alike in all the ids that passed them.
-    uint64_t slot = (Hash(id) ^ Hash(id) >> 29) * 0xD6E8FEB86659FD93 >> shift_;
-    while (heads_[slot] != 0 && sample_[position(heads_[slot])] != id) {
-      slot = (slot + 1) & (heads_.size() - 1);
-    }
-    return heads_[slot];
+  Chain& Of(int64_t id) const {
+    uint64_t slot = SlotOf(id);
+    while (chains_[slot].id != id && chains_[slot].length != 0)
+      slot = (slot + 1) & (chains_.size() - 1);
+    return chains_[slot];
   }
 
-  const Entry& operator[](uint32_t entry) const { return entries_[entry]; }
-  uint32_t position(uint32_t entry) const { return positions_[entry - 1]; }
+  void Prefetch(int64_t id) const { __builtin_prefetch(&chains_[SlotOf(id)]); }
+  Link operator[](uint32_t link) const { return links_[link]; }
 
  private:
-  const int64_t* sample_;
-  const uint32_t* positions_;
+  // Other bits than the sieves use: those are alike in all the ids that passed them.
+  uint64_t SlotOf(int64_t id) const {
+    return (Hash(id) ^ Hash(id) >> 29) * 0xD6E8FEB86659FD93 >> shift_;
+  }
+
   int shift_;
-  Buffer<uint32_t> heads_;
-  Buffer<Entry> entries_;
+  Buffer<Chain> chains_;
+  Buffer<Link> links_;
 };
 
 }  // namespace
@@ -131,8 +135,10 @@ Status Run(const Attrs& attrs, const Args& args) {
     for (int64_t chunk = first; chunk < last; ++chunk) {
       int64_t hits = 0;
       for (int64_t i = chunk * kChunk; i < std::min((chunk + 1) * kChunk, suspects); ++i) {
-        heads[i] = chains.Head(labels[label_at[i]]);
-        hits += chains[heads[i]].length;
+        if (i + 16 < suspects) chains.Prefetch(labels[label_at[i + 16]]);
+        const Chains::Chain& chain = chains.Of(labels[label_at[i]]);
+        heads[i] = chain.first;
+        hits += chain.length;
       }
       starts[chunk + 1] = hits;
     }
@@ -147,9 +153,9 @@ Status Run(const Attrs& attrs, const Args& args) {
     int64_t hit = starts[first];
     for (int64_t i = first * kChunk; i < std::min(last * kChunk, suspects); ++i) {
       const auto row = static_cast<int32_t>(num_true == 1 ? label_at[i] : label_at[i] / num_true);
-      for (uint32_t entry = heads[i]; entry != 0; entry = chains[entry].next, ++hit) {
+      for (uint32_t link = heads[i]; link != 0; link = chains[link].next, ++hit) {
         rows[hit] = row;
-        positions[hit] = chains.position(entry);
+        positions[hit] = chains[link].position;
       }
     }
     std::fill(weights.data() + starts[first], weights.data() + hit, -FLT_MAX);

@@ -82,7 +82,7 @@ AliasTable BuildFromFile(const Attrs& attrs, TextFile& file) {
   return BuildTable(attrs, read.counts, file.Label(), read.note);
 }
 
-std::shared_ptr<const AliasTable> FindTable(const Attrs& attrs) {
+std::shared_ptr<const AliasTable> FindTable(const Attrs& attrs, const Digest& unigrams) {
   if (attrs.unigrams.empty() == attrs.vocab_file.empty()) {
     Fail(InvalidArgument("exactly one of unigrams and vocab_file must be given, but ",
                          attrs.unigrams.empty() ? "neither is" : "both are"));
@@ -92,8 +92,7 @@ std::shared_ptr<const AliasTable> FindTable(const Attrs& attrs) {
     return source.Add(attrs.num_reserved_ids).Add(attrs.num_shards).Add(attrs.shard);
   };
   if (attrs.vocab_file.empty()) {
-    return SharedTable<AliasTable>(key(Digest().Add(attrs.unigrams)),
-                                   [&] { return BuildFromList(attrs); });
+    return SharedTable<AliasTable>(key(unigrams), [&] { return BuildFromList(attrs); });
   }
   TextFile file("vocab_file", attrs.vocab_file);
   return SharedTable<AliasTable>(key(file.Version()), [&] { return BuildFromFile(attrs, file); });
@@ -103,11 +102,14 @@ std::shared_ptr<const AliasTable> FindTable(const Attrs& attrs) {
 
 struct State : RandomState {
   explicit State(const Attrs& attrs)
-      : RandomState(attrs), first_attrs(attrs), from_file(!attrs.vocab_file.empty()) {}
+      : RandomState(attrs),
+        first_attrs(attrs),
+        from_file(!attrs.vocab_file.empty()),
+        unigrams(Digest().Add(attrs.unigrams)) {}
 
   void Load(const Attrs& attrs) {
     if (table != nullptr) return;
-    std::shared_ptr<const AliasTable> found = FindTable(attrs);
+    std::shared_ptr<const AliasTable> found = FindTable(attrs, unigrams);
     if (attrs.unique && found->drawable() < attrs.num_sampled) {
       Fail(InvalidArgument("num_sampled is ", attrs.num_sampled, " with unique set, but only ",
                            found->drawable(), " of the ", attrs.range_max,
@@ -140,6 +142,7 @@ struct State : RandomState {
 
   const Attrs& first_attrs;  // Gone after Start, in state that function calls share.
   bool from_file;
+  Digest unigrams;
   std::shared_ptr<const AliasTable> table;
 };
 

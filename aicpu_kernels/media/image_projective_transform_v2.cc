@@ -81,10 +81,14 @@ struct Image {
 
 template <class T>
 inline void CopyNearest(Image<T> image, const Sources& ys, const Sources& xs, int count, T* out) {
-  for (int i = 0; i < count; ++i, out += image.channels) {
-    const bool inside = image.Has(ys.index[i], xs.index[i]);
-    const T* const from = image.data + (inside ? image.Position(ys.index[i], xs.index[i]) : 0);
-    for (int64_t c = 0; c < image.channels; ++c) out[c] = inside ? from[c] : T(0);
+  int64_t sources[kRun];
+  for (int i = 0; i < count; ++i) {
+    sources[i] =
+        image.Has(ys.index[i], xs.index[i]) ? image.Position(ys.index[i], xs.index[i]) : -1;
+  }
+  for (int64_t c = 0; c < image.channels; ++c) {
+    for (int i = 0; i < count; ++i)
+      out[(i * image.channels) + c] = sources[i] < 0 ? T(0) : image.data[sources[i] + c];
   }
 }
 
@@ -159,7 +163,7 @@ Status Run(const Attrs& attrs, const Args<T>& args) {
                   static_cast<int32_t>(first), count, args.images.dims(), ys, xs);
         T* const out = output.data() + (row * row_size) + (first * args.channels);
         if (attrs.interpolation == InterpolationChoice::kNearest) {
-          CopyNearest(image, ys, xs, count, out);
+          Vectorized([&, image, count, out] { CopyNearest(image, ys, xs, count, out); });
         } else {
           Vectorized([&, image, count, out] { Blend(image, ys, xs, count, out); });
         }

@@ -1,6 +1,7 @@
 #include "generated/stateless_random_binomial.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "opwright/algorithms/broadcast.h"
@@ -48,13 +49,7 @@ Buffer<Parameters> ReduceAll(In<T> counts, In<T> probs, Dims dims) {
 
 template <class Result>
 Status DrawAll(const Philox& philox, const Buffer<Parameters>& parameters, Out<Result> output) {
-  const auto is_nan = [](const Parameters& each) { return std::isnan(each.count); };
-  if (const auto* bad = std::find_if(parameters.begin(), parameters.end(), is_nan);
-      std::is_integral_v<Result> && bad != parameters.end()) {
-    return InvalidArgument("element ", bad - parameters.begin(),
-                           " of counts and probs is NaN or an infinite count, for which an integer "
-                           "dtype has no result");
-  }
+  std::atomic<bool> any_nan{false};
   constexpr int64_t kRun = 1024;
   ParallelFor(output.size(), kRun, [&](int64_t begin, int64_t end) {
     for (; begin < end; begin += kRun) {
@@ -62,11 +57,18 @@ Status DrawAll(const Philox& philox, const Buffer<Parameters>& parameters, Out<R
       double draws[kRun];
       binomial::Draw(philox, parameters.data(), parameters.size(),
                      output.size() / parameters.size(), begin, stop, draws);
-      for (int64_t i = begin; i < stop; ++i)
+      for (int64_t i = begin; i < stop; ++i) {
+        if (std::is_integral_v<Result> && std::isnan(draws[i - begin])) any_nan = true;
         Store(output.data(), i, Convert<Result>(draws[i - begin]));
+      }
     }
   });
-  return Ok();
+  if (!any_nan) return Ok();
+  const auto is_nan = [](const Parameters& each) { return std::isnan(each.count); };
+  return InvalidArgument(
+      "element ", std::find_if(parameters.begin(), parameters.end(), is_nan) - parameters.begin(),
+      " of counts and probs is NaN or an infinite count, for which an integer "
+      "dtype has no result");
 }
 
 }  // namespace

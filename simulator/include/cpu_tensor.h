@@ -19,8 +19,10 @@ class AICPU_VISIBILITY Tensor {
   DataType GetDataType() const { return type_; }
   void SetDataType(DataType type) { type_ = type; }
 
-  // A view: changing it changes the tensor.
-  std::shared_ptr<TensorShape> GetTensorShape() const { return shape_; }
+  // A view: changing it changes the tensor. As in the SDK, it does not keep the tensor alive.
+  std::shared_ptr<TensorShape> GetTensorShape() const {
+    return {std::shared_ptr<TensorShape>(), shape_.get()};
+  }
   bool SetTensorShape(const TensorShape* shape);
 
   int64_t NumElements() const { return shape_->NumElements(); }

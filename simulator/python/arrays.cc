@@ -12,18 +12,6 @@ struct StringHead {
   int64_t length;
 };
 
-// A new reference, as NumPy's constructors steal one.
-PyArray_Descr* DescrOf(aicpu::DataType dtype) {
-  static std::array<PyObject*, aicpu::DT_MAX> known{};
-  PyObject*& descr = known.at(dtype);
-  if (descr == nullptr) {
-    const py::object to_numpy = py::module_::import("opwright.runtime.dtypes").attr("numpy_dtype");
-    descr = to_numpy(static_cast<int>(dtype)).release().ptr();
-  }
-  Py_INCREF(descr);
-  return reinterpret_cast<PyArray_Descr*>(descr);
-}
-
 py::object ArrayOver(const Spec& spec, void* data) {
   PyObject* array = PyArray_NewFromDescr(
       &PyArray_Type, DescrOf(spec.dtype), static_cast<int>(spec.dims.size()), spec.dims.data(),
@@ -107,27 +95,43 @@ py::object UnpackStrings(const Spec& spec, bool text) {
 
 }  // namespace
 
-Block PackStrings(PyArrayObject* array, const std::function<std::string()>& label) {
-  const npy_intp count = PyArray_SIZE(array);
-  auto offset = static_cast<int64_t>(count * sizeof(StringHead));
-  uint64_t bytes = offset + count;
-  if (PyArray_TYPE(array) == NPY_STRING) {
-    bytes += PyArray_NBYTES(array);
-  } else {
-    ForEachString(array, label, [&](std::string_view string) { bytes += string.size(); });
+PyArray_Descr* DescrOf(aicpu::DataType dtype) {
+  static std::array<PyObject*, aicpu::DT_MAX> known{};
+  PyObject*& descr = known.at(dtype);
+  if (descr == nullptr) {
+    const py::object to_numpy = py::module_::import("opwright.runtime.dtypes").attr("numpy_dtype");
+    descr = to_numpy(static_cast<int>(dtype)).release().ptr();
   }
-  Block block(bytes);
-  if (block.data() == nullptr) throw std::bad_alloc();
-  auto* head = reinterpret_cast<StringHead*>(block.data());
-  char* const buffer = block.data();
+  Py_INCREF(descr);
+  return reinterpret_cast<PyArray_Descr*>(descr);
+}
+
+PackedStrings PackStrings(PyArrayObject* array, const std::function<std::string()>& label) {
+  const auto allocate = [](uint64_t bytes) {
+    Block block(bytes);
+    if (block.data() == nullptr) throw std::bad_alloc();
+    return block;
+  };
+  // Visiting the objects is the cost, so the size is guessed and not counted first.
+  constexpr uint64_t kUsualLength = 16;
+  const uint64_t count = PyArray_SIZE(array);
+  Block block = allocate(count * (sizeof(StringHead) + kUsualLength));
+  uint64_t offset = count * sizeof(StringHead);
+  uint64_t position = 0;
   ForEachString(array, label, [&](std::string_view string) {
-    const auto length = static_cast<int64_t>(string.size());
-    *head++ = {offset, length};
-    std::memcpy(buffer + offset, string.data(), length);
-    buffer[offset + length] = '\0';
-    offset += length + 1;
+    const uint64_t end = offset + string.size() + 1;
+    if (end > block.bytes()) {
+      const Block full = std::exchange(block, allocate(end + (end / 2)));
+      std::memcpy(block.data(), full.data(), offset);
+    }
+    char* const buffer = block.data();
+    reinterpret_cast<StringHead*>(buffer)[position++] = {static_cast<int64_t>(offset),
+                                                         static_cast<int64_t>(string.size())};
+    string.copy(buffer + offset, string.size());
+    buffer[end - 1] = '\0';
+    offset = end;
   });
-  return block;
+  return {std::move(block), offset};
 }
 
 py::object NewArray(const Spec& spec) { return ArrayOver(spec, nullptr); }

@@ -16,8 +16,16 @@ inline PyArrayObject* AsReadyArray(PyObject* object) {
   return PyArray_ISCARRAY_RO(array) ? array : nullptr;
 }
 
+// A new reference, as NumPy's constructors steal one.
+PyArray_Descr* DescrOf(aicpu::DataType dtype);
+
+struct PackedStrings {
+  Block block;
+  uint64_t bytes;
+};
+
 // Lays an array of str or bytes out as the device does. `label` names it in an error.
-Block PackStrings(PyArrayObject* array, const std::function<std::string()>& label);
+PackedStrings PackStrings(PyArrayObject* array, const std::function<std::string()>& label);
 
 // An uninitialised array of this dtype and shape.
 py::object NewArray(const Spec& spec);

@@ -2,6 +2,8 @@
 
 #include <pybind11/stl.h>
 
+#include "python/unready_inputs.h"
+
 namespace opwright::sim {
 namespace {
 
@@ -69,6 +71,14 @@ Caller::Variant& Caller::Add(const py::object& inputs) {
 py::object Caller::Call(PyObject* const* inputs, size_t count, PyObject* name) {
   if (Variant* variant = Find(inputs, count)) return Run(*variant, inputs, count);
 
+  std::optional<UnreadyInputs> unready;
+  if (takes_list_.size() == count) unready = UnreadyInputs::Read(inputs, takes_list_);
+  if (const auto known = unready ? decisions_.find(unready->kinds()) : decisions_.end();
+      known != decisions_.end()) {
+    const std::vector<PyObject*> arrays = unready->Convert(known->second->dtypes);
+    return Run(*known->second, arrays.data(), arrays.size());
+  }
+
   py::list given(count);
   for (size_t i = 0; i < count; ++i) given[i] = py::handle(inputs[i]);
   // A list of ready inputs, or a tuple that holds the outputs of a new graph node.
@@ -76,7 +86,11 @@ py::object Caller::Call(PyObject* const* inputs, size_t count, PyObject* name) {
   PyObject* const* ready = PySequence_Fast_ITEMS(converted.ptr());
   if (PyTuple_Check(converted.ptr())) return py::reinterpret_borrow<py::object>(ready[0]);
   Variant* variant = Find(ready, count);
-  return Run(variant != nullptr ? *variant : Add(converted), ready, count);
+  if (variant == nullptr) variant = &Add(converted);
+  takes_list_.resize(count);
+  for (size_t i = 0; i < count; ++i) takes_list_[i] = PyList_Check(ready[i]);
+  if (unready && unready->AlwaysFit(variant->dtypes)) decisions_[unready->kinds()] = variant;
+  return Run(*variant, ready, count);
 }
 
 py::object Caller::Run(Variant& variant, PyObject* const* inputs, size_t count) {
@@ -95,7 +109,6 @@ py::object Caller::Run(Variant& variant, PyObject* const* inputs, size_t count) 
   frame->node().kernel_seconds = kernel_seconds;
   frame->Run();
   py::object result = Gather(variant, *frame);
-  frame->Clear();
   variant.idle.push_back(std::move(frame));
   return result;
 }

@@ -1,6 +1,7 @@
 // The path of every eager call. Python decides what arguments mean, once; this remembers it.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -14,8 +15,8 @@ class Caller {
   explicit Caller(py::object binding) : binding_(std::move(binding)) {}
 
   // The op's inputs, each an array, a list of arrays or None, and then the name of a graph node.
-  py::object Call(PyObject* const* arguments, size_t count) {
-    return Call(arguments, count - 1, arguments[count - 1]);
+  py::object Call(Arguments given) {
+    return Call(given.values, given.count - 1, given.values[given.count - 1]);
   }
   py::object Call(PyObject* const* inputs, size_t count, PyObject* name);
 
@@ -41,6 +42,10 @@ class Caller {
 
   py::object binding_;
   std::vector<std::unique_ptr<Variant>> variants_;
+  // Known after the first call.
+  std::vector<bool> takes_list_;
+  // What Python made of each kind of UnreadyInputs.
+  std::map<std::vector<int>, Variant*> decisions_;
 };
 
 }  // namespace opwright::sim

@@ -18,27 +18,29 @@ bool Fits(const std::vector<int64_t>& dims, const CompiledGraph::Source& source)
 
 }  // namespace
 
-CompiledGraph::CompiledGraph(std::unique_ptr<GraphExecutor> executor, std::vector<Source> feeds,
-                             const std::vector<Source>& constants, const py::list& constant_values,
-                             py::object convert)
-    : executor_(std::move(executor)),
+CompiledGraph::CompiledGraph(size_t value_count, std::vector<GraphExecutor::Step> steps,
+                             std::vector<size_t> results, std::vector<Source> feeds,
+                             std::vector<Source> constants, py::list constant_values,
+                             py::object arrange)
+    : value_count_(value_count),
+      steps_(std::move(steps)),
+      results_(std::move(results)),
       feeds_(std::move(feeds)),
-      constant_values_(constant_values),
-      convert_(std::move(convert)) {
-  for (size_t i = 0; i < constants.size(); ++i) {
-    executor_->value(constants[i].id) =
-        SpecOf(constants[i], AsReadyArray(constant_values[i].ptr()), packed_constants_);
-  }
+      constants_(std::move(constants)),
+      constant_values_(std::move(constant_values)),
+      arrange_(std::move(arrange)) {
+  idle_.push_back(TakeWorkspace());
 }
 
-Spec CompiledGraph::SpecOf(const Source& source, PyArrayObject* array, std::vector<Block>& packed) {
+void CompiledGraph::Feed(const Source& source, PyObject* value, Workspace& workspace) {
   const auto label = [&] { return "graph input '" + source.name + "'"; };
+  PyArrayObject* array = AsReadyArray(value);
   if (array == nullptr) throw Error(kInternal, label() + " is not a plain array");
-  Spec spec{source.dtype,
-            {PyArray_DIMS(array), PyArray_DIMS(array) + PyArray_NDIM(array)},
-            {},
-            PyArray_DATA(array),
-            static_cast<uint64_t>(PyArray_NBYTES(array))};
+  Spec& spec = workspace.executor.value(source.id);
+  spec.dtype = source.dtype;
+  spec.dims.assign(PyArray_DIMS(array), PyArray_DIMS(array) + PyArray_NDIM(array));
+  spec.data = PyArray_DATA(array);
+  spec.bytes = PyArray_NBYTES(array);
   if (!Fits(spec.dims, source)) {
     throw Error(kInvalidArgument,
                 label() + " has shape " + ToString(spec.dims) + ", but was declared as " +
@@ -46,47 +48,66 @@ Spec CompiledGraph::SpecOf(const Source& source, PyArrayObject* array, std::vect
                     (source.max_dims.empty() ? "" : " and at most " + ToString(source.max_dims)));
   }
   if (source.dtype == aicpu::DT_STRING) {
-    spec.data = packed.emplace_back(PackStrings(array, label)).data();
-    spec.bytes = packed.back().bytes();
+    const PackedStrings& packed = workspace.packed.emplace_back(PackStrings(array, label));
+    spec.data = packed.block.data();
+    spec.bytes = packed.bytes;
   }
-  return spec;
 }
 
-bool CompiledGraph::AreReady(PyObject* const* arguments) const {
-  for (size_t i = 0; i < feeds_.size(); ++i) {
-    PyArrayObject* array = AsReadyArray(arguments[i]);
-    if (array == nullptr || PyArray_TYPE(array) != feeds_[i].type_number) return false;
+std::unique_ptr<CompiledGraph::Workspace> CompiledGraph::TakeWorkspace() {
+  std::unique_ptr<Workspace> workspace;
+  if (!idle_.empty()) {
+    workspace = std::move(idle_.back());
+    idle_.pop_back();
+    return workspace;
+  }
+  workspace.reset(new Workspace{{value_count_, steps_, results_}, Results(results_.size()), {}});
+  for (size_t i = 0; i < constants_.size(); ++i)
+    Feed(constants_[i], constant_values_[i].ptr(), *workspace);
+  return workspace;
+}
+
+bool CompiledGraph::AreReady(Arguments given) const {
+  const size_t named = given.keywords == nullptr ? 0 : PyTuple_GET_SIZE(given.keywords);
+  if (given.count > 0 || named != feeds_.size()) return false;
+  for (size_t i = 0; i < named; ++i) {
+    PyArrayObject* array = AsReadyArray(given.values[i]);
+    if (array == nullptr || PyArray_TYPE(array) != feeds_[i].type_number ||
+        PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(given.keywords, i),
+                                         feeds_[i].name.c_str()) != 0) {
+      return false;
+    }
   }
   return true;
 }
 
-py::object CompiledGraph::Call(PyObject* const* arguments, size_t count) {
-  if (count != feeds_.size()) throw Error(kInternal, "the wrong number of feeds");
-  py::object converted;
-  if (!AreReady(arguments)) {
-    converted = Own(PyObject_Vectorcall(convert_.ptr(), arguments, count, nullptr));
-    arguments = PySequence_Fast_ITEMS(converted.ptr());
+py::object CompiledGraph::Call(Arguments given) {
+  py::object arranged;
+  PyObject* const* feeds = given.values;
+  if (!AreReady(given)) {
+    arranged = Own(PyObject_Vectorcall(arrange_.ptr(), given.values, given.count, given.keywords));
+    feeds = PySequence_Fast_ITEMS(arranged.ptr());
   }
-  std::vector<Block> packed;
-  std::vector<Spec> specs;
-  specs.reserve(count);
-  for (size_t i = 0; i < count; ++i) {
-    specs.push_back(SpecOf(feeds_[i], AsReadyArray(arguments[i]), packed));
-  }
+  // A call that fails drops its workspace.
+  std::unique_ptr<Workspace> workspace = TakeWorkspace();
+  GraphExecutor& executor = workspace->executor;
+  Results& results = workspace->results;
+  const size_t packed_constants = workspace->packed.size();
+  for (size_t i = 0; i < feeds_.size(); ++i) Feed(feeds_[i], feeds[i], *workspace);
 
-  std::vector<GraphExecutor::Result> results;
-  const auto run = [&] {
-    const std::lock_guard<std::mutex> lock(running_);
-    for (size_t i = 0; i < count; ++i) executor_->value(feeds_[i].id) = std::move(specs[i]);
-    results = executor_->Run();
-  };
-  RunWithoutGil(std::cref(run));
-  py::list arrays(results.size());
-  // Backwards, so that a repeated result is copied before its block is given away.
-  for (size_t i = results.size(); i-- > 0;) {
-    arrays[i] = AdoptAsArray(results[i].spec, std::move(results[i].block), false);
+  results.holds_gil = true;
+  if (!executor.Run(results, kLongCallBytes)) {
+    results.holds_gil = false;
+    RunWithoutGil([&] { executor.Run(results, UINT64_MAX); });
   }
-  return arrays;
+  py::list arrays(results_.size());
+  // Backwards, so that a repeated result is copied before its memory is given away.
+  for (size_t i = results_.size(); i-- > 0;) {
+    PyList_SET_ITEM(arrays.ptr(), i, results.Take(i, executor.result(i), false).release().ptr());
+  }
+  workspace->packed.resize(packed_constants);
+  idle_.push_back(std::move(workspace));
+  return std::move(arrays);
 }
 
 }  // namespace opwright::sim

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <mutex>
+#include <memory>
 #include <vector>
 
-#include "python/arrays.h"
+#include "python/results.h"
 #include "runtime/graph_executor.h"
 
 namespace opwright::sim {
@@ -23,24 +23,34 @@ class CompiledGraph {
     int type_number;
   };
 
-  // convert(*feeds) returns them as ready arrays, or raises.
-  CompiledGraph(std::unique_ptr<GraphExecutor> executor, std::vector<Source> feeds,
-                const std::vector<Source>& constants, const py::list& constant_values,
-                py::object convert);
+  // arrange(**feeds) returns them in order as ready arrays, or raises.
+  CompiledGraph(size_t value_count, std::vector<GraphExecutor::Step> steps,
+                std::vector<size_t> results, std::vector<Source> feeds,
+                std::vector<Source> constants, py::list constant_values, py::object arrange);
 
-  // The feeds in order. Returns a list of arrays.
-  py::object Call(PyObject* const* arguments, size_t count);
+  // The feeds by name. Returns a list of arrays.
+  py::object Call(Arguments given);
 
  private:
-  static Spec SpecOf(const Source& source, PyArrayObject* array, std::vector<Block>& packed);
-  bool AreReady(PyObject* const* arguments) const;
+  // What one call works with. Calls from other threads get their own, and share the nodes' state.
+  struct Workspace {
+    GraphExecutor executor;
+    Results results;
+    std::vector<PackedStrings> packed;
+  };
 
-  std::unique_ptr<GraphExecutor> executor_;
+  static void Feed(const Source& source, PyObject* value, Workspace& workspace);
+  std::unique_ptr<Workspace> TakeWorkspace();
+  bool AreReady(Arguments given) const;
+
+  size_t value_count_;
+  std::vector<GraphExecutor::Step> steps_;
+  std::vector<size_t> results_;
   std::vector<Source> feeds_;
+  std::vector<Source> constants_;
   py::list constant_values_;
-  std::vector<Block> packed_constants_;
-  py::object convert_;
-  std::mutex running_;
+  py::object arrange_;
+  std::vector<std::unique_ptr<Workspace>> idle_;
 };
 
 }  // namespace opwright::sim

@@ -1,5 +1,6 @@
 #include "python/dispatcher.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace opwright::sim {
@@ -9,9 +10,10 @@ namespace {
 constexpr size_t kMaxEntries = 256;
 constexpr size_t kMaxKeyBytes = size_t{32} << 20;
 constexpr int kMaxDepth = 4;
+constexpr size_t kLongList = 64;
 
-// Spells Python values as bytes, such that equal bytes mean equal types and values. `Sink` has
-// bool Put(const void*, size_t), and void Pin(PyObject*) for an object spelled by its address.
+// Spells Python values as bytes, such that equal bytes mean equal types and values. `Sink` is a
+// KeyWriter or a KeyMatcher.
 template <class Sink>
 class Speller {
  public:
@@ -60,7 +62,10 @@ class Speller {
   bool SpellCompound(PyObject* value, int depth) {
     if (PyList_CheckExact(value) || PyTuple_CheckExact(value)) {
       const size_t length = PySequence_Fast_GET_SIZE(value);
-      return Put('l', length) && Spell(PySequence_Fast_ITEMS(value), length, depth);
+      const auto spell = [&] {
+        return Put('l', length) && Spell(PySequence_Fast_ITEMS(value), length, depth);
+      };
+      return length < kLongList ? spell() : sink_.PutLongList(value, spell);
     }
     if (PyDict_CheckExact(value)) {
       PyObject* pair[2];
@@ -94,22 +99,58 @@ struct KeyWriter {
     key.append(static_cast<const char*>(data), size);
     return true;
   }
+  // For an object that is spelled by its address.
   void Pin(PyObject* object) { pinned.push_back(py::reinterpret_borrow<py::object>(object)); }
+
+  template <class Spell>
+  bool PutLongList(PyObject* list, Spell spell) {
+    const size_t begin = key.size();
+    if (!spell()) return false;
+    PyObject* const* items = PySequence_Fast_ITEMS(list);
+    const auto is_number = [](PyObject* x) {
+      return PyFloat_CheckExact(x) || PyLong_CheckExact(x);
+    };
+    if (std::all_of(items, items + PySequence_Fast_GET_SIZE(list), is_number)) {
+      snapshots.push_back({begin, key.size(), Own(PySequence_Tuple(list))});
+    }
+    return true;
+  }
+
+  // A snapshot's numbers take about four times the room of their spelling.
+  size_t Bytes() const { return key.size() * (snapshots.empty() ? 1 : 5); }
 
   std::string key;
   std::vector<py::object> pinned;
+  std::vector<ListSnapshot> snapshots;
 };
 
 // Compares with a key without building one, which is all that a call in a loop needs.
 struct KeyMatcher {
   bool Put(const void* data, size_t size) {
-    if (size > rest.size() || (size > 0 && std::memcmp(rest.data(), data, size) != 0)) return false;
-    rest.remove_prefix(size);
+    if (size > key.size() - done || (size > 0 && std::memcmp(&key[done], data, size) != 0))
+      return false;
+    done += size;
     return true;
   }
   void Pin(PyObject* /*object*/) {}
 
-  std::string_view rest;
+  template <class Spell>
+  bool PutLongList(PyObject* list, Spell spell) {
+    const Py_ssize_t length = PySequence_Fast_GET_SIZE(list);
+    PyObject* const* items = PySequence_Fast_ITEMS(list);
+    for (const auto& [begin, end, known] : snapshots) {
+      if (begin == done && PyTuple_GET_SIZE(known.ptr()) == length &&
+          std::equal(items, items + length, PySequence_Fast_ITEMS(known.ptr()))) {
+        done = end;
+        return true;
+      }
+    }
+    return spell();
+  }
+
+  std::string_view key;
+  const std::vector<ListSnapshot>& snapshots;
+  size_t done = 0;
 };
 
 }  // namespace
@@ -119,7 +160,9 @@ std::shared_ptr<Caller> Dispatcher::Bind(PyObject* const* attributes, size_t cou
       Own(PyObject_Vectorcall(bind_.ptr(), attributes, count, nullptr)));
 }
 
-py::object Dispatcher::Call(PyObject* const* arguments, size_t count) {
+py::object Dispatcher::Call(Arguments given) {
+  PyObject* const* arguments = given.values;
+  const size_t count = given.count;
   if (count <= input_count_) throw Error(kInternal, "too few arguments for this op");
   PyObject* const* attributes = arguments + input_count_;
   const size_t attribute_count = count - input_count_ - 1;
@@ -130,8 +173,8 @@ py::object Dispatcher::Call(PyObject* const* arguments, size_t count) {
       };
 
   if (latest_ != nullptr) {
-    KeyMatcher matcher{latest_->first};
-    if (Speller(matcher).Spell(attributes, attribute_count) && matcher.rest.empty()) {
+    KeyMatcher matcher{latest_->first, latest_->second.snapshots};
+    if (Speller(matcher).Spell(attributes, attribute_count) && matcher.done == matcher.key.size()) {
       return call(latest_->second.caller);
     }
   }
@@ -141,13 +184,15 @@ py::object Dispatcher::Call(PyObject* const* arguments, size_t count) {
   }
   auto found = entries_.find(writer.key);
   if (found == entries_.end()) {
-    Entry entry{Bind(attributes, attribute_count), std::move(writer.pinned)};
+    const size_t bytes = writer.Bytes();
+    Entry entry{Bind(attributes, attribute_count), std::move(writer.pinned),
+                std::move(writer.snapshots)};
     // Freed only after the table is whole again, because that runs Python code.
     decltype(entries_) forgotten;
-    key_bytes_ += writer.key.size();
+    key_bytes_ += bytes;
     if (entries_.size() >= kMaxEntries || (entries_.size() > 1 && key_bytes_ > kMaxKeyBytes)) {
       forgotten.swap(entries_);
-      key_bytes_ = writer.key.size();
+      key_bytes_ = bytes;
     }
     latest_ = &*entries_.emplace(std::move(writer.key), std::move(entry)).first;
     return call(latest_->second.caller);

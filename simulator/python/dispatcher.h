@@ -9,6 +9,14 @@
 
 namespace opwright::sim {
 
+// A long list of numbers, and the part of a key that spells it. Numbers never change, so a list
+// that holds the very same objects needs no second look.
+struct ListSnapshot {
+  size_t begin;
+  size_t end;
+  py::object items;
+};
+
 // The function form of an op: finds the Caller for the attribute values of each call.
 class Dispatcher {
  public:
@@ -17,13 +25,14 @@ class Dispatcher {
       : input_count_(input_count), bind_(std::move(bind)) {}
 
   // The inputs, then the attributes, then the name of a graph node.
-  py::object Call(PyObject* const* arguments, size_t count);
+  py::object Call(Arguments given);
 
  private:
   struct Entry {
     std::shared_ptr<Caller> caller;
     // The objects that the key names by address.
     std::vector<py::object> pinned;
+    std::vector<ListSnapshot> snapshots;
   };
 
   std::shared_ptr<Caller> Bind(PyObject* const* attributes, size_t count) const;

@@ -31,18 +31,25 @@ void RaiseInPython(const Error& error);
 // `work` must not touch Python. A fork waits for it, so the child inherits no half-made change.
 void RunWithoutGil(const std::function<void()>& work);
 
-using FastFunction = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t);
+using FastFunction = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);
 
-// A Python function that calls target->Call(arguments, count), and keeps `target` alive. It
-// bypasses pybind11's dispatch, which would cost more than a small kernel does.
+// As Python's vectorcall has them: the values of any keywords follow the `count` others.
+struct Arguments {
+  PyObject* const* values;
+  size_t count;
+  PyObject* keywords;
+};
+
+// A Python function that calls target->Call(Arguments), and keeps `target` alive. It bypasses
+// pybind11's dispatch, which would cost more than a small kernel does.
 template <class Target>
 py::object FastCallable(std::shared_ptr<Target> target) {
   using Holder = std::shared_ptr<Target>;
   static constexpr FastFunction kCall = [](PyObject* self, PyObject* const* arguments,
-                                           Py_ssize_t count) -> PyObject* {
+                                           Py_ssize_t count, PyObject* keywords) -> PyObject* {
     try {
       Target& callee = **static_cast<Holder*>(PyCapsule_GetPointer(self, nullptr));
-      return callee.Call(arguments, static_cast<size_t>(count)).release().ptr();
+      return callee.Call({arguments, static_cast<size_t>(count), keywords}).release().ptr();
     } catch (py::error_already_set& error) {
       error.restore();
     } catch (const Error& error) {
@@ -55,8 +62,8 @@ py::object FastCallable(std::shared_ptr<Target> target) {
     return nullptr;
   };
   static PyMethodDef definition = {
-      "call", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(kCall)), METH_FASTCALL,
-      nullptr};
+      "call", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(kCall)),
+      METH_FASTCALL | METH_KEYWORDS, nullptr};
   const py::object holder =
       Own(PyCapsule_New(new Holder(std::move(target)), nullptr, [](PyObject* capsule) {
         delete static_cast<Holder*>(PyCapsule_GetPointer(capsule, nullptr));

@@ -49,15 +49,15 @@ std::vector<CompiledGraph::Source> ToSources(const std::vector<SourceTuple>& tup
 py::object CompileGraph(size_t value_count, const std::vector<StepTuple>& step_tuples,
                         const std::vector<size_t>& results, const std::vector<SourceTuple>& feeds,
                         const std::vector<SourceTuple>& constants, const py::list& constant_values,
-                        const py::object& convert) {
+                        const py::object& arrange) {
   std::vector<GraphExecutor::Step> steps;
   steps.reserve(step_tuples.size());
   for (const auto& [name, plan, inputs, outputs] : step_tuples) {
     steps.push_back({name, plan, inputs, outputs});
   }
-  return FastCallable(std::make_shared<CompiledGraph>(
-      std::make_unique<GraphExecutor>(value_count, std::move(steps), results), ToSources(feeds),
-      ToSources(constants), constant_values, convert));
+  return FastCallable(std::make_shared<CompiledGraph>(value_count, std::move(steps), results,
+                                                      ToSources(feeds), ToSources(constants),
+                                                      constant_values, arrange));
 }
 
 double TimeKernels(const py::object& work) {
@@ -116,8 +116,8 @@ void BindTensors(py::module_& module) {
   module.def("pack_strings", [](const py::object& values, const std::string& label) {
     PyArrayObject* array = AsReadyArray(values.ptr());
     if (array == nullptr) throw Error(kInternal, label + " is not a plain array");
-    const Block block = PackStrings(array, [&] { return label; });
-    return py::bytes(block.data(), block.bytes());
+    const PackedStrings packed = PackStrings(array, [&] { return label; });
+    return py::bytes(packed.block.data(), packed.bytes);
   });
   module.def("unpack", [](int dtype, const Dims& dims, std::string_view bytes) {
     return CopyToArray({static_cast<aicpu::DataType>(dtype), dims, {}, bytes.data(), bytes.size()},

@@ -9,7 +9,7 @@ GraphExecutor::GraphExecutor(size_t value_count, std::vector<Step> steps,
                              std::vector<size_t> results)
     : steps_(std::move(steps)),
       results_(std::move(results)),
-      is_result_(value_count),
+      result_position_(value_count, -1),
       last_uses_(steps_.size()),
       values_(value_count),
       blocks_(value_count) {
@@ -22,16 +22,17 @@ GraphExecutor::GraphExecutor(size_t value_count, std::vector<Step> steps,
     }
     for (const size_t id : step.outputs) last_step[id] = position;
   }
-  for (const size_t id : results_) is_result_.at(id) = true;
+  for (size_t i = results_.size(); i-- > 0;) result_position_.at(results_[i]) = static_cast<int>(i);
   for (const auto& [id, position] : last_step) {
-    if (!is_result_.at(id)) last_uses_[position].push_back(id);
+    if (result_position_.at(id) < 0) last_uses_[position].push_back(id);
   }
 }
 
 void* GraphExecutor::Allocate(size_t index, const Spec& output) {
-  const size_t id = running_->outputs[index];
+  const size_t id = steps_[next_].outputs[index];
+  if (result_position_[id] >= 0) return result_allocator_->Allocate(result_position_[id], output);
   Block& block = blocks_[id];
-  if (!is_result_[id] && !spare_.empty()) {
+  if (!spare_.empty()) {
     // The most recently freed block that fits is the likeliest to be in cache. If none fits, one
     // is given up for a larger one, so their number does not grow.
     const auto fit = std::find_if(spare_.rbegin(), spare_.rend(), [&](const Block& spare) {
@@ -41,37 +42,43 @@ void* GraphExecutor::Allocate(size_t index, const Spec& output) {
     block = std::move(spare_.back());
     spare_.pop_back();
   }
-  if (is_result_[id] || block.data() == nullptr || block.bytes() < output.bytes) {
+  if (block.data() == nullptr || block.bytes() < output.bytes) {
     block = Block(output.bytes);
   }
   return block.data();
 }
 
-void GraphExecutor::RunStep(size_t position) {
-  running_ = &steps_[position];
+Node& GraphExecutor::Prepare(size_t position) {
   Node& node = *nodes_[position];
-  for (size_t i = 0; i < running_->inputs.size(); ++i) {
-    const Spec& input = values_[running_->inputs[i]];
+  const std::vector<size_t>& inputs = steps_[position].inputs;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Spec& input = values_[inputs[i]];
     node.SetInput(i, input.dtype, input.dims.data(), input.dims.size(), input.data, input.bytes);
   }
   node.Prepare();
+  return node;
+}
+
+void GraphExecutor::Launch(size_t position) {
+  Node& node = *nodes_[position];
   node.Launch(*this);
-  for (size_t i = 0; i < running_->outputs.size(); ++i) {
-    values_[running_->outputs[i]] = node.outputs()[i];
-  }
+  const std::vector<size_t>& outputs = steps_[position].outputs;
+  for (size_t i = 0; i < outputs.size(); ++i) values_[outputs[i]] = node.outputs()[i];
   for (const size_t id : last_uses_[position]) spare_.push_back(std::move(blocks_[id]));
 }
 
-std::vector<GraphExecutor::Result> GraphExecutor::Run() {
+bool GraphExecutor::Run(OutputAllocator& allocator, uint64_t budget) {
+  result_allocator_ = &allocator;
   try {
-    for (size_t position = 0; position < steps_.size(); ++position) RunStep(position);
+    for (; next_ < steps_.size(); ++next_) {
+      if (__builtin_sub_overflow(budget, Prepare(next_).known_bytes(), &budget)) return false;
+      Launch(next_);
+    }
   } catch (const Error& error) {
-    throw Error(error.kind, "node '" + running_->name + "': " + error.what());
+    throw Error(error.kind, "node '" + steps_[std::exchange(next_, 0)].name + "': " + error.what());
   }
-  std::vector<Result> results;
-  results.reserve(results_.size());
-  for (const size_t id : results_) results.push_back({values_[id], std::move(blocks_[id])});
-  return results;
+  next_ = 0;
+  return true;
 }
 
 }  // namespace opwright::sim

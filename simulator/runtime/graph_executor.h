@@ -19,32 +19,32 @@ class OPWRIGHT_SIMULATOR_API GraphExecutor : OutputAllocator {
     std::vector<size_t> outputs;
   };
 
-  struct Result {
-    Spec spec;
-    // Empty for a feed, a constant, or a value that is an earlier result too.
-    Block block;
-  };
-
   GraphExecutor(size_t value_count, std::vector<Step> steps, std::vector<size_t> results);
 
   // For a feed or a constant. The data must stay alive while the graph runs.
   Spec& value(size_t id) { return values_.at(id); }
-  std::vector<Result> Run();
+  // Runs nodes until their bytes would pass `budget`. Returns whether the graph has finished; if
+  // not, the next call goes on. `allocator` gets the position of each result, at its first mention.
+  bool Run(OutputAllocator& allocator, uint64_t budget);
+  const Spec& result(size_t position) const { return values_[results_[position]]; }
 
  private:
   void* Allocate(size_t index, const Spec& output) override;
-  void RunStep(size_t position);
+  Node& Prepare(size_t position);
+  void Launch(size_t position);
 
   std::vector<Step> steps_;
   std::vector<std::unique_ptr<Node>> nodes_;
   std::vector<size_t> results_;
-  std::vector<bool> is_result_;
+  // For each value, its position among the results, or -1.
+  std::vector<int> result_position_;
   // For each step, the intermediate values that no later step reads.
   std::vector<std::vector<size_t>> last_uses_;
   std::vector<Spec> values_;
   std::vector<Block> blocks_;
   std::vector<Block> spare_;
-  const Step* running_ = nullptr;
+  size_t next_ = 0;
+  OutputAllocator* result_allocator_ = nullptr;
 };
 
 }  // namespace opwright::sim

@@ -16,6 +16,11 @@ OPWRIGHT_SIMULATOR_API void* opwright_host_allocate_output(void* /*context*/, ui
   return record->node->Provide(index, bytes);
 }
 
+OPWRIGHT_SIMULATOR_API std::shared_ptr<void>* opwright_host_memo() {
+  const sim::LaunchRecord* record = sim::LaunchRecord::Current();
+  return record == nullptr || record->node == nullptr ? nullptr : &record->node->memo;
+}
+
 OPWRIGHT_SIMULATOR_API void* opwright_host_acquire(uint64_t bytes) {
   return sim::AcquireBlock(bytes);
 }

@@ -19,10 +19,19 @@ std::string_view ValuesOf(const Spec& spec) {
   return {static_cast<const char*>(spec.data), spec.bytes};
 }
 
+// For a few dimensions, this costs less than the library calls behind == and =.
+bool Same(const std::vector<int64_t>& dims, const int64_t* other, size_t rank) {
+  return std::equal(dims.begin(), dims.end(), other, other + rank, std::equal_to<>());
+}
+
+void Assign(std::vector<int64_t>& dims, const std::vector<int64_t>& other) {
+  if (!Same(dims, other.data(), other.size())) dims = other;
+}
+
 void Describe(aicpu::Tensor& tensor, aicpu::DataType dtype, const std::vector<int64_t>& dims,
               const void* data, uint64_t bytes, bool dynamic) {
   aicpu::TensorShape& shape = SimulatorAccess::ShapeOf(tensor);
-  shape.SetDimSizes(dims);
+  if (!Same(SimulatorAccess::DimsOf(tensor), dims.data(), dims.size())) shape.SetDimSizes(dims);
   shape.SetUnknownRank(dynamic);
   tensor.SetDataType(dtype);
   tensor.SetData(const_cast<void*>(data));
@@ -74,8 +83,7 @@ Node::Node(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)), inference
 void Node::SetInput(size_t index, aicpu::DataType dtype, const int64_t* dims, size_t rank,
                     const void* data, uint64_t bytes) {
   Spec& input = inputs_.at(index);
-  if (input.dtype != dtype ||
-      !std::equal(dims, dims + rank, input.dims.begin(), input.dims.end())) {
+  if (input.dtype != dtype || !Same(input.dims, dims, rank)) {
     prepared_ = false;
     input.dtype = dtype;
     input.dims.assign(dims, dims + rank);
@@ -144,7 +152,7 @@ void Node::Prepare() {
 void* Node::Provide(size_t index, uint64_t bytes) {
   aicpu::Tensor& tensor = *context_.Output(index);
   Spec& output = outputs_[index];
-  output.dims = SimulatorAccess::DimsOf(tensor);
+  Assign(output.dims, SimulatorAccess::DimsOf(tensor));
   output.bytes = bytes;
   void* data = allocator_->Allocate(index, output);
   output.data = data;
@@ -222,7 +230,7 @@ void Node::Collect(size_t index) {
       refuse("has no memory; its bound is", expected.allocated_dims);
     if (Provide(index, 0) == nullptr) throw std::bad_alloc();
   }
-  if (output.dims == real) return;
+  if (Same(output.dims, real.data(), real.size())) return;
   output.dims = real;
   if (output.dtype != aicpu::DT_STRING) output.bytes = BytesOf(output.dtype, real);
 }

@@ -40,6 +40,8 @@ class OPWRIGHT_SIMULATOR_API Node {
   const std::vector<Finding>& findings() const { return record_.findings; }
   // When set, Launch adds the time spent in Compute to it.
   double* kernel_seconds = nullptr;
+  // The kernel's, from one launch to the next.
+  std::shared_ptr<void> memo;
 
   // Gives an output memory for the dimensions that it now has.
   void* Provide(size_t index, uint64_t bytes);

@@ -21,8 +21,8 @@ class CountTree {
  public:
   CountTree(int64_t range, bool dense);
 
-  // Whether a dense tree would be the better home, once `more` ids are added.
-  bool ShouldBeDense(int64_t more) const;
+  // Whether a dense tree would be the better home, once `more` ids are added to the `seen` so far.
+  bool ShouldBeDense(int64_t more, uint64_t seen) const;
   // After it, adding these ids cannot fail.
   void Reserve(const int64_t* ids, int64_t count);
   void Add(const int64_t* ids, int64_t count, Count times);
@@ -57,7 +57,7 @@ class CountTree {
     return dense_ ? (node * kFanOut) + digit : levels_[level].links[node].child[digit];
   }
   int64_t Root() const { return dense_ ? 0 : 1; }
-  int64_t NodeOf(int64_t id, int level) const;
+  int64_t SparseLeafOf(int64_t id) const;
   static int Digit(int64_t id, int level) {
     return static_cast<int>(id >> (kBits * level)) & (kFanOut - 1);
   }
@@ -65,6 +65,8 @@ class CountTree {
     return node.sums[(digit - 1) & (kFanOut - 1)] & (digit == 0 ? 0 : ~Count{0});
   }
   static Count Share(const Node& node, int digit) { return node.sums[digit] - Before(node, digit); }
+  template <bool kDense>
+  void AddToLevels(int lowest, int highest, const int64_t* ids, int64_t count, Count times);
   template <bool kDense>
   void LocateBatch(int64_t* positions, int count) const;
   void Collect(int level, int64_t node, int64_t prefix, std::vector<SeenId>& entries) const;

@@ -60,9 +60,35 @@ int64_t DropRejected(const DrawRule& rule, uint32_t* words, int64_t kept, int64_
   });
 }
 
+// Up to this divisor, the product of two remainders is exact in a double.
+constexpr uint64_t kExactInDoubles = uint64_t{1} << 26;
+
+// No vector unit has the high half of a 64-bit product, but all have doubles.
+void SmallRemainders(const uint32_t* words, int64_t* remainders, int64_t count, uint64_t divisor) {
+  Vectorized([=, size = static_cast<double>(divisor)] {
+    const double inverse = 1 / size;
+    const auto centred = [=](double x) {
+      return x - (size * (((x * inverse) + kRoundingShift) - kRoundingShift));
+    };
+    const auto to_double = [](uint64_t word) {
+      return BitCast<double>(word | BitCast<uint64_t>(0x1p52)) - 0x1p52;
+    };
+    const double carry = centred(0x1p32);
+    for (int64_t i = 0; i < count; ++i) {
+      uint64_t value = 0;
+      std::memcpy(&value, words + (2 * i), sizeof value);
+      const double rest =
+          centred((centred(to_double(value >> 32)) * carry) + to_double(value & UINT32_MAX));
+      remainders[i] = BitCast<int64_t>((rest < 0 ? rest + size : rest) + kRoundingShift) -
+                      BitCast<int64_t>(kRoundingShift);
+    }
+  });
+}
+
 }  // namespace
 
 void Remainders(const uint32_t* words, int64_t* remainders, int64_t count, uint64_t divisor) {
+  if (divisor <= kExactInDoubles) return SmallRemainders(words, remainders, count, divisor);
   Vectorized([=, modulus = Modulus<uint64_t>(divisor)] {
     for (int64_t i = 0; i < count; ++i) {
       uint64_t value = 0;

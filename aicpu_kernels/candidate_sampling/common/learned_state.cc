@@ -76,7 +76,9 @@ Status LearnedState::SampleAndLearn(const Request& request) {
   const uint64_t next_total = total_ + labels.size();
   // All that can run out of memory comes first, and changes no count.
   const auto [dense, densify] = std::visit(
-      [&](const auto& tree) { return std::pair(tree.dense(), tree.ShouldBeDense(labels.size())); },
+      [&](const auto& tree) {
+        return std::pair(tree.dense(), tree.ShouldBeDense(labels.size(), total_ - range_));
+      },
       tree_);
   if (densify || (next_total > UINT32_MAX && tree_.index() == 0)) {
     Rebuild(Entries(), next_total, dense || densify);
@@ -115,7 +117,8 @@ void LearnedState::Restore(StateReader& reader) {
     previous = entry.id;
     total_ += entry.times;
   }
-  Rebuild(entries, total_, std::get<0>(tree_).ShouldBeDense(static_cast<int64_t>(count)));
+  Rebuild(entries, total_,
+          std::get<0>(tree_).ShouldBeDense(static_cast<int64_t>(count), total_ - range_));
 }
 
 }  // namespace opwright::sampling

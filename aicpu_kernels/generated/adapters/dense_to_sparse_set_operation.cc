@@ -27,7 +27,7 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
+  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
   Inputs in;
   launch.Describe("set1", in.set1);
   launch.Describe("set2_indices", in.set2_indices);

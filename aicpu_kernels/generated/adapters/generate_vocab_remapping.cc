@@ -19,7 +19,7 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
+  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
   Inputs in;
   launch.Describe("new_vocab_file", in.new_vocab_file);
   launch.Describe("old_vocab_file", in.old_vocab_file);

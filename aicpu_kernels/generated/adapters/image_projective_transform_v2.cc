@@ -28,7 +28,7 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
+  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
   Inputs in;
   launch.Describe("images", in.images);
   launch.Describe("transforms", in.transforms);

@@ -29,7 +29,7 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
+  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
   Inputs in;
   launch.Describe("set1_indices", in.set1_indices);
   launch.Describe("set1_values", in.set1_values);

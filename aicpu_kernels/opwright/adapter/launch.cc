@@ -6,6 +6,7 @@
 
 #include "cust_cpu_utils.h"
 #include "opwright/base/host.h"
+#include "opwright/kernel/parallel.h"
 
 namespace opwright {
 namespace {
@@ -21,32 +22,30 @@ struct StringHead {
   int64_t length;
 };
 
-void ReadShape(const aicpu::Tensor& tensor, Shape& shape) {
-  const auto source = tensor.GetTensorShape();
-  shape = Shape::Scalar();
-  for (int32_t axis = 0, rank = source->GetDims(); axis < rank; ++axis) {
-    shape.Append(source->GetDimSize(axis));
-  }
-}
-
 // A device allocates a dynamic output at its bound and reads the real dimensions back.
 void FitOutput(const char* name, aicpu::Tensor& tensor, const Shape& needed) {
-  Shape given;
-  ReadShape(tensor, given);
+  const auto given = tensor.GetTensorShape();
   const Dims dims = needed.dims();
-  if (std::equal(dims.begin(), dims.end(), given.dims().begin(), given.dims().end())) return;
-  bool fits = given.rank() == needed.rank();
-  for (int axis = 0; fits && axis < needed.rank(); ++axis) fits = given.dims()[axis] >= dims[axis];
+  bool fits = given->GetDims() == needed.rank();
+  bool shrinks = false;
+  for (int axis = 0; fits && axis < needed.rank(); ++axis) {
+    fits = given->GetDimSize(axis) >= dims[axis];
+    shrinks |= given->GetDimSize(axis) > dims[axis];
+  }
   if (!fits) {
     Fail(InvalidArgument("output '", name, "' needs shape ", dims, ", but the caller allocated ",
-                         given.dims()));
+                         Dims(given->GetDimSizes())));
   }
-  tensor.GetTensorShape()->SetDimSizes({dims.begin(), dims.end()});
+  if (!shrinks) return;
+  // The API wants a vector, and a new one for each output would show in a small call.
+  thread_local std::vector<int64_t> chosen;
+  chosen.assign(dims.begin(), dims.end());
+  given->SetDimSizes(chosen);
 }
 
 bool IsEmpty(const Shape& shape) { return Product(shape).max() == 0; }
 
-void PackStrings(const std::vector<String>& strings, char* buffer) {
+void PackStrings(const Buffer<String>& strings, char* buffer) {
   auto* heads = reinterpret_cast<StringHead*>(buffer);
   auto offset = static_cast<int64_t>(strings.size() * sizeof(StringHead));
   for (const String text : strings) {
@@ -82,12 +81,22 @@ uint32_t Launch::Run(aicpu::CpuKernelContext& context, Status (*body)(Launch&)) 
   return status.code() == Code::kInvalidArgument ? kStatusParamInvalid : kStatusInnerError;
 }
 
+std::shared_ptr<void>& Launch::MemoPlace() {
+  std::shared_ptr<void>* const place =
+      opwright_host_memo == nullptr ? nullptr : opwright_host_memo();
+  return place == nullptr ? memo_ : *place;
+}
+
 void Launch::Describe(const char* name, TensorSpec& input) {
   const aicpu::Tensor* tensor = context_.Input(next_input_++);
   if (tensor == nullptr) Fail(InvalidArgument("input '", name, "' is missing"));
   input.dtype = static_cast<DType>(tensor->GetDataType());
   input.data = tensor->GetData();
-  ReadShape(*tensor, input.shape);
+  const auto shape = tensor->GetTensorShape();
+  input.shape = Shape::Scalar();
+  for (int32_t axis = 0, rank = shape->GetDims(); axis < rank; ++axis) {
+    input.shape.Append(shape->GetDimSize(axis));
+  }
   for (const int64_t dim : input.shape.dims()) {
     if (dim < 0) Fail(InvalidArgument("input '", name, "' has shape ", input.shape.dims()));
   }
@@ -118,12 +127,13 @@ void Launch::Describe(const char* name, int64_t count, std::vector<TensorSpec>& 
 }
 
 const String* Launch::UnpackStrings(const TensorSpec& input) {
-  std::vector<String>& strings = unpacked_.emplace_front(Product(input.shape).value());
+  const Buffer<String>& strings = unpacked_.emplace_front(Product(input.shape).value());
   const auto* buffer = static_cast<const char*>(input.data);
   const auto* heads = static_cast<const StringHead*>(input.data);
-  for (size_t i = 0; i < strings.size(); ++i) {
-    strings[i] = String(buffer + heads[i].offset, heads[i].length);
-  }
+  ParallelFor(strings.size(), 8192, [=, views = strings.data()](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i)
+      views[i] = String(buffer + heads[i].offset, heads[i].length);
+  });
   return strings.data();
 }
 
@@ -193,7 +203,7 @@ View<char> AllocatePending(PendingOutput& output, Dims counts) {
   if (bytes.undefined()) Fail(ResourceExhausted("output '", output.name, "' is too large"));
   void* data = tensor.GetData();
   if (output.element_size == 0) {
-    output.strings.resize(elements.value());
+    output.strings = Buffer<String>(elements.value(), String());
     data = output.strings.data();
   } else if (data == nullptr && bytes.value() > 0) {
     data = launch->Provide(output.name, output.index, bytes.value());

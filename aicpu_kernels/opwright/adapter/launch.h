@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <forward_list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -11,6 +12,7 @@
 #include "cpu_kernel.h"
 #include "opwright/adapter/context_attributes.h"
 #include "opwright/base/status.h"
+#include "opwright/kernel/buffer.h"
 #include "opwright/kernel/tensor.h"
 #include "opwright/shape/attributes.h"
 #include "opwright/shape/shape.h"
@@ -28,7 +30,7 @@ struct PendingOutput {
   size_t element_size;
   TensorSpec* spec;  // The bounds at first, then the chosen shape.
   bool allocated;
-  std::vector<String> strings;
+  Buffer<String> strings;
 };
 
 // One call of Compute. Generated adapters take its inputs and outputs in declared order.
@@ -41,6 +43,16 @@ class Launch {
 
   aicpu::CpuKernelContext& context() const { return context_; }
   ContextAttributes attributes() const { return ContextAttributes(context_); }
+
+  // The result of make(), which may depend on the attributes alone. A host keeps it for the node's
+  // later launches. An op has one such value.
+  template <class Make>
+  auto& Memo(Make make) {
+    using Value = decltype(make());
+    std::shared_ptr<void>& place = MemoPlace();
+    if (place == nullptr) place = std::make_shared<Value>(make());
+    return *static_cast<Value*>(place.get());
+  }
 
   void Describe(const char* name, TensorSpec& input);
   void DescribeOptional(const char* name, TensorSpec& input);
@@ -105,6 +117,7 @@ class Launch {
 
   explicit Launch(aicpu::CpuKernelContext& context) : context_(context) {}
 
+  std::shared_ptr<void>& MemoPlace();
   aicpu::Tensor& NextOutput(const char* name, const TensorSpec& output);
   void* FixedOutput(const char* name, const TensorSpec& output);
   PendingOutput& Defer(const char* name, TensorSpec& output, BoundedAxes axes, size_t element_size);
@@ -115,7 +128,8 @@ class Launch {
   uint32_t next_input_ = 0;
   uint32_t next_output_ = 0;
   std::forward_list<PendingOutput> pending_;
-  std::forward_list<std::vector<String>> unpacked_;
+  std::forward_list<Buffer<String>> unpacked_;
+  std::shared_ptr<void> memo_;
   std::forward_list<std::string> kept_;
 };
 

@@ -26,14 +26,15 @@ SharedSlots& TheSharedSlots() {
 
 }  // namespace
 
-StateLease::StateLease(const Launch& launch) {
+StateSlot* StateLease::OwnerOf(const Launch& launch) {
   int64_t address = 0;
-  if (opwright_host_allocate_output == nullptr ||
-      !launch.attributes().Get(kOwnerAttribute, address)) {
-    return;
-  }
-  owned_ = reinterpret_cast<StateSlot*>(address);  // NOLINT(performance-no-int-to-ptr)
-  lock_ = std::unique_lock<std::mutex>(owned_->mutex);
+  if (opwright_host_allocate_output != nullptr) launch.attributes().Get(kOwnerAttribute, address);
+  return reinterpret_cast<StateSlot*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+StateLease::StateLease(StateSlot* owner, const Digest& attrs_digest)
+    : owned_(owner), attrs_digest_(attrs_digest) {
+  if (owned_ != nullptr) lock_ = std::unique_lock<std::mutex>(owned_->mutex);
 }
 
 StateLease::~StateLease() {

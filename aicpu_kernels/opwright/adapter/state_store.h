@@ -21,8 +21,6 @@ struct StateSlot {
 // Exclusive use of one state for one launch.
 class StateLease {
  public:
-  // Finds the slot of the op object or graph node that launches, if there is one.
-  explicit StateLease(const Launch& launch);
   StateLease(const StateLease&) = delete;
   StateLease& operator=(const StateLease&) = delete;
   ~StateLease();
@@ -32,11 +30,10 @@ class StateLease {
   KernelState& Acquire(const char* op, const Attrs& attrs, std::initializer_list<DType> dtypes,
                        KernelState* (*make)(const Attrs&)) {
     if (owned_ == nullptr) {
-      DigestOfAttrs visitor;
-      Attrs::Visit(attrs, visitor);
+      Digest key = attrs_digest_;
       // In TensorFlow the type variables are attributes too.
-      for (const DType dtype : dtypes) visitor.digest.Add(dtype);
-      Share(visitor.digest.AddBytes(op, std::strlen(op)));
+      for (const DType dtype : dtypes) key.Add(dtype);
+      Share(key.AddBytes(op, std::strlen(op)));
     }
     StateSlot& slot = owned_ != nullptr ? *owned_ : *shared_;
     if (slot.state == nullptr) {
@@ -51,8 +48,15 @@ class StateLease {
   template <class Attrs>
   static Status Run(Launch& launch, KernelState* (*make)(const Attrs&),
                     Status (*body)(Launch&, const Attrs&, StateLease&)) {
-    StateLease lease(launch);
-    if (lease.owned_ == nullptr) return body(launch, ReadAttrs<Attrs>(launch.attributes()), lease);
+    const Caller<Attrs>& caller = launch.Memo([&] {
+      Caller<Attrs> found{OwnerOf(launch), {}, {}};
+      if (found.owner != nullptr) return found;
+      found.attrs = ReadAttrs<Attrs>(launch.attributes());
+      Attrs::Visit(found.attrs, found.visitor);
+      return found;
+    });
+    StateLease lease(caller.owner, caller.visitor.digest);
+    if (lease.owned_ == nullptr) return body(launch, caller.attrs, lease);
     if (lease.owned_->attrs != nullptr) {
       return body(launch, *static_cast<const Attrs*>(lease.owned_->attrs.get()), lease);
     }
@@ -77,10 +81,22 @@ class StateLease {
     Digest digest;
   };
 
+  // An op object or a graph node has a slot, which holds its attributes. Others are known by
+  // theirs.
+  template <class Attrs>
+  struct Caller {
+    StateSlot* owner;
+    Attrs attrs;
+    DigestOfAttrs visitor;
+  };
+
+  static StateSlot* OwnerOf(const Launch& launch);
+  StateLease(StateSlot* owner, const Digest& attrs_digest);
   void Share(const Digest& key);
   void Adopt(const Launch& launch, std::unique_ptr<KernelState> state);
 
-  StateSlot* owned_ = nullptr;
+  StateSlot* owned_;
+  Digest attrs_digest_;
   std::shared_ptr<StateSlot> shared_;
   std::unique_lock<std::mutex> lock_;
 };

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "opwright/algorithms/broadcast.h"
+#include "opwright/algorithms/halves.h"
 #include "opwright/kernel.h"
 #include "opwright/kernel/element.h"
 
@@ -48,26 +49,62 @@ void Fill(const T& value, Out<T> out) {
   FillBytes(&value, sizeof(T), out.data(), out.size());
 }
 
+namespace internal {
+
+// One row of a tile.
+template <class A, class B, class To, class Function>
+inline void MapRow(const Tile& tile, const A* x, const B* y, To* __restrict z, int64_t length,
+                   Function function) {
+  const auto first_x = Load(x, 0);
+  const auto first_y = Load(y, 0);
+  if (tile.a.repeats) {
+    for (int64_t i = 0; i < length; ++i) Store(z, i, function(first_x, Load(y, i)));
+  } else if (tile.b.repeats) {
+    for (int64_t i = 0; i < length; ++i) Store(z, i, function(Load(x, i), first_y));
+  } else {
+    for (int64_t i = 0; i < length; ++i) Store(z, i, function(Load(x, i), Load(y, i)));
+  }
+}
+
+// The start of a row of float16, by way of short runs of floats. Returns how much that was.
+template <class Half, class Function>
+inline int64_t MapRunsOfHalves(const Tile& tile, const Half* x, const Half* y, Half* z,
+                               Function function) {
+  constexpr int64_t kRun = 256;
+  if (tile.length < kRun || !halves::HaveInstructions()) return 0;
+  alignas(64) float wide[3][kRun];
+  wide[0][0] = Load(x, 0);
+  wide[1][0] = Load(y, 0);
+  const int64_t whole = tile.length / halves::kAtOnce * halves::kAtOnce;
+  for (int64_t done = 0; done < whole; done += kRun) {
+    const int64_t length = std::min(kRun, whole - done);
+    if (!tile.a.repeats) halves::Widen(x + done, wide[0], length);
+    if (!tile.b.repeats) halves::Widen(y + done, wide[1], length);
+    MapRow(tile, wide[0], wide[1], wide[2], length, function);
+    halves::Narrow(wide[2], z + done, length);
+  }
+  return whole;
+}
+
+}  // namespace internal
+
 // out = function(a, b), with a and b broadcast to the shape of out as in NumPy.
 template <class A, class B, class To, class Function>
 void MapPair(In<A> a, In<B> b, Out<To> out, Function function) {
   ForEachTile(a.dims(), b.dims(), out.dims(), [&](const Tile& given) {
     Vectorized([=, a_data = a.data(), b_data = b.data(), out_data = out.data()] {
       const Tile tile = given;
-      const Function local = function;
       for (int64_t row = 0; row < tile.rows; ++row) {
         const A* const x = a_data + tile.a.start + (row * tile.a.row_step);
         const B* const y = b_data + tile.b.start + (row * tile.b.row_step);
-        To* __restrict const z = out_data + tile.out_start + (row * tile.length);
-        const auto first_x = Load(x, 0);
-        const auto first_y = Load(y, 0);
-        if (tile.a.repeats) {
-          for (int64_t i = 0; i < tile.length; ++i) Store(z, i, local(first_x, Load(y, i)));
-        } else if (tile.b.repeats) {
-          for (int64_t i = 0; i < tile.length; ++i) Store(z, i, local(Load(x, i), first_y));
-        } else {
-          for (int64_t i = 0; i < tile.length; ++i) Store(z, i, local(Load(x, i), Load(y, i)));
+        To* const z = out_data + tile.out_start + (row * tile.length);
+        int64_t done = 0;
+        if constexpr (kIsFloat16<A> && kIsFloat16<B> && kIsFloat16<To>) {
+          done = internal::MapRunsOfHalves(tile, x, y, z, function);
         }
+        if (done == tile.length) continue;
+        internal::MapRow(tile, x + (tile.a.repeats ? 0 : done), y + (tile.b.repeats ? 0 : done),
+                         z + done, tile.length - done, function);
       }
     });
   });

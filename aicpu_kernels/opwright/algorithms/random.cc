@@ -10,58 +10,54 @@ namespace {
 
 // Blocks are made this many at a time, which fills the widest vectors.
 constexpr int kLanes = 16;
-constexpr int kWordsPerGroup = kLanes * kWordsPerBlock;
 
 unsigned forks = [] {
   pthread_atfork(nullptr, nullptr, [] { ++forks; });
   return 0U;
 }();
 
-struct Block {
-  uint32_t word[kWordsPerBlock];
-};
+int WholeVectors(int count) { return (count + kLanes - 1) / kLanes * kLanes; }
 
-template <int kRounds>
-inline Block Scramble(Block in, uint32_t key0, uint32_t key1) {
-  const uint64_t p = uint64_t{0xD2511F53} * in.word[0];
-  const uint64_t q = uint64_t{0xCD9E8D57} * in.word[2];
-  const Block out = {{static_cast<uint32_t>(q >> 32) ^ in.word[1] ^ key0, static_cast<uint32_t>(q),
-                      static_cast<uint32_t>(p >> 32) ^ in.word[3] ^ key1,
-                      static_cast<uint32_t>(p)}};
-  if constexpr (kRounds == 1) {
-    return out;
-  } else {
-    return Scramble<kRounds - 1>(out, key0 + 0x9E3779B9, key1 + 0xBB67AE85);
+// Turns counters into random blocks. Rounds are the outer loop, so that many blocks are in flight
+// while each waits for its multiplications.
+inline void Scramble(uint64_t key, Blocks& blocks, int count) {
+  constexpr uint32_t kFirstFactor = 0xD2511F53;
+  constexpr uint32_t kSecondFactor = 0xCD9E8D57;
+  const auto high_half = [](uint64_t a, uint32_t b) { return static_cast<uint32_t>(a * b >> 32); };
+  auto key0 = static_cast<uint32_t>(key);
+  auto key1 = static_cast<uint32_t>(key >> 32);
+  OPWRIGHT_KEEP_LOOP
+  for (int round = 0; round < 10; ++round, key0 += 0x9E3779B9, key1 += 0xBB67AE85) {
+    for (int64_t first = 0; first < count; first += kLanes) {
+      OPWRIGHT_KEEP_LOOP
+      for (int64_t lane = 0; lane < kLanes; ++lane) {
+        const int64_t i = first + lane;
+        const uint32_t x = blocks.word[0][i];
+        const uint32_t y = blocks.word[2][i];
+        blocks.word[0][i] = high_half(kSecondFactor, y) ^ blocks.word[1][i] ^ key0;
+        blocks.word[1][i] = kSecondFactor * y;
+        blocks.word[2][i] = high_half(kFirstFactor, x) ^ blocks.word[3][i] ^ key1;
+        blocks.word[3][i] = kFirstFactor * x;
+      }
+    }
   }
 }
 
-// The lowest word of the counter must not wrap within `count`.
-void MakeBlocks(uint64_t key, __uint128_t first, uint32_t* words, uint32_t count) {
-  const Block counter = {{static_cast<uint32_t>(first), static_cast<uint32_t>(first >> 32),
-                          static_cast<uint32_t>(first >> 64), static_cast<uint32_t>(first >> 96)}};
-  Vectorized([=] {
+// Writes whole vectors of blocks. The lowest word of the counter must not wrap within `count`.
+void MakeBlocks(uint64_t key, __uint128_t first, uint32_t* words, int count) {
+  Vectorized([=, padded = WholeVectors(count)] {
+    Blocks blocks;
+    for (int i = 0; i < padded; ++i) {
+      blocks.word[0][i] = static_cast<uint32_t>(first) + i;
+      for (int k = 1; k < kWordsPerBlock; ++k)
+        blocks.word[k][i] = static_cast<uint32_t>(first >> (32 * k));
+    }
+    Scramble(key, blocks, padded);
     uint32_t* out = words;
-    for (uint32_t i = 0; i < count; ++i, out += kWordsPerBlock) {
-      const Block block =
-          Scramble<10>({{counter.word[0] + i, counter.word[1], counter.word[2], counter.word[3]}},
-                       static_cast<uint32_t>(key), static_cast<uint32_t>(key >> 32));
-      out[0] = block.word[0];
-      out[1] = block.word[1];
-      out[2] = block.word[2];
-      out[3] = block.word[3];
+    for (int i = 0; i < padded; ++i, out += kWordsPerBlock) {
+      for (int k = 0; k < kWordsPerBlock; ++k) out[k] = blocks.word[k][i];
     }
   });
-}
-
-void MakeBlocksAcrossCarries(uint64_t key, __uint128_t first, uint32_t* words, int64_t count) {
-  while (count > 0) {
-    const int64_t before_carry = (int64_t{1} << 32) - static_cast<uint32_t>(first);
-    const int64_t run = std::min({count, before_carry, int64_t{1} << 30});
-    MakeBlocks(key, first, words, static_cast<uint32_t>(run));
-    first += run;
-    words += run * kWordsPerBlock;
-    count -= run;
-  }
 }
 
 }  // namespace
@@ -71,7 +67,7 @@ Philox Philox::FromSeeds(int64_t first, int64_t second) {
   const __uint128_t counter =
       static_cast<__uint128_t>(static_cast<uint64_t>(second)) << 64 | static_cast<uint64_t>(first);
   uint32_t mixed[kWordsPerBlock];
-  MakeBlocks(0x02461E293EC8F720, counter, mixed, 1);
+  Philox(0x02461E293EC8F720, counter).Read(0, mixed, kWordsPerBlock);
   return {join(mixed[0], mixed[1]), static_cast<__uint128_t>(join(mixed[2], mixed[3])) << 64};
 }
 
@@ -80,17 +76,17 @@ void Philox::Gather(const uint64_t* offsets, int count, Blocks& blocks) const {
               high = static_cast<uint64_t>(first_block_ >> 64)] {
     // Whole vectors: the spare lanes cost less than a scalar tail would.
     uint64_t counters[Blocks::kCapacity];
-    const int padded = (count + kLanes - 1) / kLanes * kLanes;
+    const int padded = WholeVectors(count);
     for (int i = 0; i < count; ++i) counters[i] = low + offsets[i];
     std::fill(counters + count, counters + padded, low);
     for (int i = 0; i < padded; ++i) {
       const uint64_t upper = high + (counters[i] < low ? 1 : 0);
-      const Block block = Scramble<10>(
-          {{static_cast<uint32_t>(counters[i]), static_cast<uint32_t>(counters[i] >> 32),
-            static_cast<uint32_t>(upper), static_cast<uint32_t>(upper >> 32)}},
-          static_cast<uint32_t>(key), static_cast<uint32_t>(key >> 32));
-      for (int k = 0; k < kWordsPerBlock; ++k) blocks.word[k][i] = block.word[k];
+      blocks.word[0][i] = static_cast<uint32_t>(counters[i]);
+      blocks.word[1][i] = static_cast<uint32_t>(counters[i] >> 32);
+      blocks.word[2][i] = static_cast<uint32_t>(upper);
+      blocks.word[3][i] = static_cast<uint32_t>(upper >> 32);
     }
+    Scramble(key, blocks, padded);
   });
 }
 
@@ -98,15 +94,17 @@ void Philox::Read(uint64_t first_word, uint32_t* words, int64_t count) const {
   while (count > 0) {
     const __uint128_t block = first_block_ + (first_word / kWordsPerBlock);
     const auto skipped = static_cast<int64_t>(first_word % kWordsPerBlock);
-    int64_t taken = count / kWordsPerGroup * kWordsPerGroup;
-    if (skipped == 0 && taken > 0) {
-      MakeBlocksAcrossCarries(key_, block, words, taken / kWordsPerBlock);
+    const int64_t before_carry = (int64_t{1} << 32) - static_cast<uint32_t>(block);
+    const int64_t wanted = (skipped + count + kWordsPerBlock - 1) / kWordsPerBlock;
+    const auto made =
+        static_cast<int>(std::min({wanted, before_carry, int64_t{Blocks::kCapacity}}));
+    const int64_t taken = std::min(count, (made * kWordsPerBlock) - skipped);
+    if (taken == WholeVectors(made) * kWordsPerBlock) {
+      MakeBlocks(key_, block, words, made);
     } else {
-      // A ragged start or end is cut from a whole group, so that no block is made by scalar code.
-      uint32_t group[kWordsPerGroup];
-      MakeBlocksAcrossCarries(key_, block, group, kLanes);
-      taken = std::min(count, kWordsPerGroup - skipped);
-      std::copy_n(group + skipped, taken, words);
+      uint32_t whole[Blocks::kCapacity * kWordsPerBlock];
+      MakeBlocks(key_, block, whole, made);
+      std::copy_n(whole + skipped, taken, words);
     }
     first_word += taken;
     words += taken;

@@ -13,19 +13,23 @@ namespace opwright {
 // Up to this many keys are sorted by comparing all pairs, which has no branch to mispredict.
 constexpr int kShortRow = 64;
 
+// For each of kPadded keys, how many of the values pass test(value, key).
+template <int kPadded, class Key, class T, class Test>
+inline void Tally(const T* values, int64_t count, const Key* keys, Key* tallies, Test test) {
+  Key sums[kPadded] = {};
+  for (int64_t j = 0; j < count; ++j) {
+    const auto value = static_cast<Key>(values[j]);  // NOLINT(bugprone-signed-char-misuse)
+    OPWRIGHT_IN_REGISTERS
+    for (int i = 0; i < kPadded; ++i) sums[i] += test(value, keys[i]) ? 1 : 0;
+  }
+  std::copy_n(sums, kPadded, tallies);
+}
+
 // For each of the first `count` keys, how many are smaller. Equal keys get equal ranks. `keys` and
 // `ranks` have kPadded elements, all initialised.
 template <int kPadded, class Key>
-inline void Rank(const Key* __restrict keys, int count, Key* __restrict ranks) {
-  OPWRIGHT_KEEP_LOOP
-  for (int i = 0; i < kPadded; ++i) {
-    Key smaller = 0;
-    int j = 0;
-    do {
-      smaller += keys[j] < keys[i] ? 1 : 0;
-    } while (++j < count);
-    ranks[i] = smaller;
-  }
+inline void Rank(const Key* keys, int count, Key* ranks) {
+  Tally<kPadded>(keys, count, keys, ranks, [](Key value, Key key) { return value < key; });
 }
 
 // Calls run(std::integral_constant) with a padded length that holds `count` keys.

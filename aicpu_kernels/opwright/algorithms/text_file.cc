@@ -62,6 +62,8 @@ std::string_view TextFile::Text() {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path_.c_str(), "rbe"),
                                                              std::fclose);
   if (file == nullptr) FailWithErrno();
+  // One read takes it all, so a buffer would only cost system calls.
+  std::setvbuf(file.get(), nullptr, _IONBF, 0);
   bytes_ = Buffer<char>(size_);
   text_ = {bytes_.data(), std::fread(bytes_.data(), 1, size_, file.get())};
   if (std::ferror(file.get()) != 0) FailWithErrno();

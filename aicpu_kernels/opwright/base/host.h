@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 extern "C" {
 
@@ -10,6 +11,9 @@ extern "C" {
 [[gnu::weak, gnu::visibility("default")]] void* opwright_host_allocate_output(void* context,
                                                                               uint32_t index,
                                                                               uint64_t bytes);
+
+// A place in the launching node for what a kernel derives from its attributes, which never change.
+[[gnu::weak, gnu::visibility("default")]] std::shared_ptr<void>* opwright_host_memo();
 
 // Large working memory, recycled between launches so that it does not page-fault every time.
 [[gnu::weak, gnu::visibility("default")]] void* opwright_host_acquire(uint64_t bytes);

@@ -16,7 +16,7 @@ namespace internal {
 // Wrappers with explicit targets, because GCC 7.3 rejects AVX-512 subsets in target_clones.
 #if defined(__x86_64__)
 template <class Body>
-[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,bmi,bmi2,popcnt"),
+[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,bmi,bmi2,popcnt,prfchw"),
   gnu::flatten]] auto RunAvx512(Body body) {
   return body();
 }
@@ -56,9 +56,12 @@ To BitCast(From from) {
 
 }  // namespace opwright
 
-// Put before a short loop of fixed length, which GCC would unroll before it could vectorise it.
+// Put one before a short loop of fixed length, which GCC would unroll before it could vectorise it.
+// The second, for 16 steps or more, unrolls the vectorised loop, so that its arrays need no memory.
 #if __GNUC__ >= 8 && !defined(__clang__)
 #define OPWRIGHT_KEEP_LOOP _Pragma("GCC unroll 1")
+#define OPWRIGHT_IN_REGISTERS _Pragma("GCC unroll 8")
 #else
 #define OPWRIGHT_KEEP_LOOP
+#define OPWRIGHT_IN_REGISTERS
 #endif

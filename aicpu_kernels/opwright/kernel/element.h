@@ -25,6 +25,9 @@ struct Element<bool> {
 };
 
 template <class T>
+inline constexpr bool kIsFloat16 = false;
+
+template <class T>
 using ValueOf = typename Element<T>::Value;
 
 template <class T>

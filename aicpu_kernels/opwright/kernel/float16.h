@@ -11,6 +11,9 @@ namespace opwright {
 using Float16 = Eigen::half;
 using BFloat16 = Eigen::bfloat16;
 
+template <>
+inline constexpr bool kIsFloat16<Float16> = true;
+
 // Eigen's conversions branch, which keeps loops scalar. These give the same bits with selects.
 template <>
 struct Element<Float16> {

@@ -33,6 +33,9 @@ std::string Size::ToString() const {
 }
 
 Size operator+(Size a, Size b) {
+  if (int64_t sum = 0;
+      a.known() && b.known() && !__builtin_add_overflow(a.value(), b.value(), &sum))
+    return sum;
   return Narrow(a, b, Low(a) + Low(b), a.bounded() && b.bounded() ? High(a) + High(b) : kInfinity);
 }
 
@@ -42,6 +45,9 @@ Size operator-(Size a, Size b) {
 }
 
 Size operator*(Size a, Size b) {
+  if (int64_t product = 0;
+      a.known() && b.known() && !__builtin_mul_overflow(a.value(), b.value(), &product))
+    return product;
   const auto [low, high] =
       std::minmax({Low(a) * Low(b), Low(a) * High(b), High(a) * Low(b), High(a) * High(b)});
   return Narrow(a, b, low, high);

@@ -1,7 +1,6 @@
 #include "sets/common/groups.h"
 
-#include <numeric>
-
+#include "opwright/algorithms/sorting.h"
 #include "opwright/algorithms/sparse_indices.h"
 
 namespace opwright::sets {
@@ -42,16 +41,15 @@ Groups Groups::Sparse(const char* name, In<int64_t> indices, Dims shape, bool va
 }
 
 void Groups::SortByGroup() {
-  const auto key_of = [keys = keys_, stride = stride_](int64_t entry) {
-    return keys[entry * stride];
-  };
+  const Buffer<Keyed> entries(size_);
+  for (int64_t entry = 0; entry < size_; ++entry) entries[entry] = {keys_[entry * stride_], entry};
+  SortByKey(entries.data(), size_);
   order_ = Buffer<int64_t>(size_);
-  std::iota(order_.begin(), order_.end(), 0);
-  std::sort(order_.begin(), order_.end(),
-            [=](int64_t a, int64_t b) { return key_of(a) < key_of(b); });
-  Buffer<int64_t> sorted(size_);
-  std::transform(order_.begin(), order_.end(), sorted.begin(), key_of);
-  computed_keys_ = std::move(sorted);
+  computed_keys_.Reserve(size_);
+  for (int64_t i = 0; i < size_; ++i) {
+    computed_keys_[i] = entries[i].key;
+    order_[i] = entries[i].position;
+  }
   keys_ = computed_keys_.data();
   stride_ = 1;
 }

@@ -20,7 +20,7 @@ class Groups {
     Cursor(const Groups& groups, int64_t first_group, int64_t end_group)
         : keys_(groups.keys_),
           stride_(groups.stride_),
-          width_(groups.width_),
+          width_(std::max<int64_t>(groups.width_, 1)),
           position_(groups.Start(first_group)),
           end_(groups.Start(end_group)) {
       Arrive(first_group);
@@ -34,20 +34,25 @@ class Groups {
     int64_t Take(int64_t group) {
       if (group != group_) return 0;
       const int64_t begin = position_;
-      if (keys_ == nullptr) {
+      // Sparse rows are often as long as the one before.
+      if (keys_ == nullptr || (Holds(begin + width_ - 1, group) && !Holds(begin + width_, group))) {
         position_ += width_;
       } else {
         constexpr int64_t kLeap = 64;
-        while (position_ + kLeap < end_ && keys_[(position_ + kLeap) * stride_] == group)
-          position_ += kLeap;
-        while (++position_ < end_ && keys_[position_ * stride_] == group) {
+        while (Holds(position_ + kLeap, group)) position_ += kLeap;
+        while (Holds(++position_, group)) {
         }
+        width_ = position_ - begin;
       }
       Arrive(group + 1);
       return position_ - begin;
     }
 
    private:
+    bool Holds(int64_t position, int64_t group) const {
+      return position < end_ && keys_[position * stride_] == group;
+    }
+
     void Arrive(int64_t dense_group) {
       group_ = keys_ == nullptr || position_ == end_ ? dense_group : keys_[position_ * stride_];
       if (position_ == end_) group_ = kNone;

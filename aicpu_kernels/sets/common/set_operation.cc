@@ -65,10 +65,33 @@ struct Shards {
   int64_t max_runs = 0;
 };
 
+// Calls work(combine) inside Vectorized, with the fastest way to combine the rows of a shard.
+template <class T, class Work>
+void WithCombiner(const Shard& shard, std::initializer_list<const Operand<T>*> operands,
+                  Work work) {
+  if constexpr (std::is_same_v<T, String>) {
+    work(CombineStrings);
+  } else {
+    const auto run = [&](auto key) {
+      Vectorized([work] {
+        work([](auto... arguments) { return CombineIntegers<decltype(key)>(arguments...); });
+      });
+    };
+    const auto is_narrow = [&](const Operand<T>* operand) {
+      const Span<T> values = operand->ValuesOf(shard.first_group, shard.end_group);
+      // Long rows find out for themselves.
+      return values.size() / (2 * kShortRow) < shard.end_group - shard.first_group &&
+             Vectorized([=] { return FitsInt32(values.data(), values.size()); });
+    };
+    sizeof(T) <= 4 || std::all_of(operands.begin(), operands.end(), is_narrow) ? run(int32_t{})
+                                                                               : run(WideKey<T>{});
+  }
+}
+
 template <class T>
 void CombineShard(Operation operation, const Operand<T>& a, const Operand<T>& b, Shard& shard,
                   T* values, Run* runs) {
-  Vectorized([=, &a, &b, &shard] {
+  WithCombiner<T>(shard, {&a, &b}, [=, &a, &b, &shard](auto combine) {
     Groups::Cursor in_a(a.groups(), shard.first_group, shard.end_group);
     Groups::Cursor in_b(b.groups(), shard.first_group, shard.end_group);
     T* out = values;
@@ -76,7 +99,7 @@ void CombineShard(Operation operation, const Operand<T>& a, const Operand<T>& b,
     int64_t longest = 0;
     for (int64_t group = 0; (group = std::min(in_a.group(), in_b.group())) != Groups::kNone;) {
       T* const begin = out;
-      out = Combine(operation, a.Take(in_a, group), b.Take(in_b, group), out);
+      out = combine(operation, a.Take(in_a, group), b.Take(in_b, group), out);
       *run = {group, out - begin};
       run += out != begin ? 1 : 0;
       longest = std::max(longest, out - begin);
@@ -167,14 +190,14 @@ Status CountSets(const Operand<T>& sets, Out<int32_t> sizes) {
   shards.ForEach([&](const Shard& shard) {
     std::fill(sizes.data() + shard.first_group, sizes.data() + shard.end_group, 0);
     Buffer<T> scratch;
-    Vectorized([&, sizes] {
+    WithCombiner<T>(shard, {&sets}, [&, sizes](auto combine) {
       Groups::Cursor cursor(sets.groups(), shard.first_group, shard.end_group);
       for (int64_t group = 0; (group = cursor.group()) != Groups::kNone;) {
         const Row<T> row = sets.Take(cursor, group);
         T* const distinct = scratch.Reserve(std::max<int64_t>(row.size, kShortRow));
         const Row<T> nothing = {row.values, 0, row.values};
         sizes[group] =
-            static_cast<int32_t>(Combine(Operation::Union(), row, nothing, distinct) - distinct);
+            static_cast<int32_t>(combine(Operation::Count(), row, nothing, distinct) - distinct);
       }
     });
   });

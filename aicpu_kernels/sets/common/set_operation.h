@@ -23,6 +23,11 @@ class Operand {
 
   const Groups& groups() const { return groups_; }
 
+  Span<T> ValuesOf(int64_t first_group, int64_t end_group) const {
+    const int64_t start = groups_.Start(first_group);
+    return {values_ + start, groups_.Start(end_group) - start};
+  }
+
   // The values of `group`, which moves the cursor past it.
   Row<T> Take(Groups::Cursor& cursor, int64_t group) const {
     const T* const first = values_ + cursor.position();

@@ -118,11 +118,48 @@ class Combiner {
   Keyed* items_;
 };
 
+// For short rows in which strings with equal keys are equal, as they nearly always are. Otherwise
+// returns null.
+template <int kPadded>
+inline String* CombineByFirstKey(Operation operation, Row<String> a, Row<String> b, String* out) {
+  const auto count = static_cast<int>(a.size + b.size);
+  alignas(64) int64_t keys[kPadded] = {};
+  alignas(64) int64_t ranks[kPadded];
+  for (int i = 0; i < a.size; ++i) keys[i] = KeyOf(a.values[i], 0);
+  for (int i = 0; i < b.size; ++i) keys[a.size + i] = KeyOf(b.values[i], 0);
+  Rank<kPadded>(keys, count, ranks);
+
+  const String* by_rank[kPadded];
+  uint64_t members[2] = {};
+  const int64_t* rank = ranks;
+  for (int side = 0; side < 2; ++side) {
+    const Row<String> row = side == 0 ? a : b;
+    for (const String* text = row.values; text != row.values + row.size; ++text, ++rank) {
+      const uint64_t bit = uint64_t{1} << *rank;
+      const bool in_doubt = text->size() > kBytesPerKey && ((members[0] | members[1]) & bit) != 0;
+      if (in_doubt && *text != *by_rank[*rank]) return nullptr;
+      by_rank[*rank] = text;
+      members[side] |= bit;
+    }
+  }
+  for (uint64_t kept = operation.Keep(members[0], members[1]); kept != 0; kept &= kept - 1) {
+    *out++ = *by_rank[__builtin_ctzll(kept)];
+  }
+  return out;
+}
+
 }  // namespace
 
-String* Combine(Operation operation, Row<String> a, Row<String> b, String* out) {
+String* CombineStrings(Operation operation, Row<String> a, Row<String> b, String* out) {
   if (!operation.MayKeepAny(a.size, b.size)) return out;
   const int64_t count = a.size + b.size;
+  if (count <= kShortRow) {
+    String* const end = Vectorized([=] {
+      return WithPadding(
+          count, [=](auto padded) { return CombineByFirstKey<padded()>(operation, a, b, out); });
+    });
+    if (end != nullptr) return end;
+  }
   Keyed few[kShortRow];
   Buffer<Keyed> many;
   Keyed* const items = count <= kShortRow ? few : many.Reserve(count);

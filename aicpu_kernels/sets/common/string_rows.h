@@ -7,6 +7,6 @@
 namespace opwright::sets {
 
 // Writes the result to `out` in the order of unsigned bytes, and returns its end.
-String* Combine(Operation operation, Row<String> a, Row<String> b, String* out);
+String* CombineStrings(Operation operation, Row<String> a, Row<String> b, String* out);
 
 }  // namespace opwright::sets

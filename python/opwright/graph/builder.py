@@ -12,7 +12,7 @@ from ..runtime.binding import Binding, OwningBinding
 from ..runtime.dtypes import GE_NUMBERS, Array, name_of, parse_dtype
 from ..runtime.inputs import Groups, Operand
 from ..runtime.tensor_spec import GraphValue, TensorSpec
-from .compiled import CompiledGraph
+from .compiled import CompiledGraph, compile_graph
 from .nodes import Node, Source, Subgraph, prune
 
 # What TensorFlow allows, so that every graph can be exported.
@@ -132,7 +132,7 @@ class Graph:
         """A function from feeds, by name, to a list of the outputs. It runs only what they need."""
         wanted = [outputs] if isinstance(outputs, GraphValue) else list(outputs)
         inputs = [source.value.name for source in self._sources if source.constant is None]
-        return CompiledGraph(self._prune(wanted), wanted, inputs, self._value_count)
+        return compile_graph(self._prune(wanted), wanted, inputs, self._value_count)
 
     def export_graphdef(
         self,

@@ -114,6 +114,9 @@ def choose_dtype(values: Sequence[Given], allowed: Sequence[str], default: str |
     preferred = _PREFERRED[max(kinds, key="bifcs".index)] if kinds else ("float32", *_INTEGERS)
     candidates = [name for name in (default, *preferred) if name in preferred]
     usable = [name for name in candidates if name and (not allowed or name in allowed)]
+    # The native caller repeats this choice, knowing only which integer dtypes hold the values.
+    if default in usable and default in _FLOATS:
+        return default
     for name in usable[:-1]:
         try:
             for value in values:

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "python/arrays.h"
+#include "runtime/node.h"
+
+namespace opwright::sim {
+
+// A call on fewer bytes than this takes a few microseconds, about what changing threads would.
+constexpr uint64_t kLongCallBytes = uint64_t{32} << 10;
+
+// The outputs of one call, on their way to becoming new arrays.
+class Results final : public OutputAllocator {
+ public:
+  explicit Results(size_t count) : arrays_(count), blocks_(count) {}
+
+  void* Allocate(size_t index, const Spec& output) override;
+  // `output` is as the launch left it. One that was never allocated here is copied.
+  py::object Take(size_t index, const Spec& output, bool text);
+
+  bool holds_gil = false;
+
+ private:
+  // Each output is in one or the other: NumPy allocates faster, but only under the GIL.
+  std::vector<py::object> arrays_;
+  std::vector<Block> blocks_;
+};
+
+}  // namespace opwright::sim
