@@ -73,7 +73,7 @@ def _steps(
     return {
         "ours": partial(our_step, torch.from_numpy(labels)),
         "eager": partial(their_step, tf.constant(labels)),
-        "traced": partial(tf.function(their_step, autograph=False), tf.constant(labels)),
+        "tf.function": partial(tf.function(their_step, autograph=False), tf.constant(labels)),
     }
 
 
@@ -84,4 +84,7 @@ def rows(only: str) -> Iterator[Row]:
             label = "{} / {} / {}, width {}".format(*size)
             if Case(name, label, {}).matches(only):
                 times = race(_steps(name, *size))
-                yield Row(name, label, times.pop("ours"), min(times.values()), Goal(at_least=2))
+                for rival in ("eager", "tf.function"):
+                    yield Row(
+                        name, f"{label}, {rival}", times["ours"], times[rival], Goal(at_least=2)
+                    )

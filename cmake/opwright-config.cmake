@@ -21,16 +21,20 @@ find_path(OPWRIGHT_EIGEN_DIR Eigen/Core
 add_library(opwright::eigen INTERFACE IMPORTED GLOBAL)
 target_include_directories(opwright::eigen INTERFACE "${OPWRIGHT_EIGEN_DIR}")
 
-function(_opwright_for_host target)
-  opwright_compile_as_device_code(${target})
-  # Without this, inline statics are shared between libraries, and so would be two projects' state.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+function(_opwright_sanitize target)
   if(OPWRIGHT_SANITIZE)
     set(flags -fsanitize=${OPWRIGHT_SANITIZE} -fno-sanitize-recover=all)
     target_compile_options(${target} PRIVATE ${flags} -O1 -g1 -fno-omit-frame-pointer)
     target_compile_definitions(${target} PRIVATE OPWRIGHT_SANITIZED)
     target_link_options(${target} PRIVATE ${flags})
   endif()
+endfunction()
+
+function(_opwright_for_host target)
+  opwright_compile_as_device_code(${target})
+  # Without this, inline statics are shared between libraries, and so would be two projects' state.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  _opwright_sanitize(${target})
 endfunction()
 
 # An installed opwright has its libraries built. They serve unless the build needs other code.

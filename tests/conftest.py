@@ -9,6 +9,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--no-skips", action="store_true", help="fail a test that lacks an optional tool"
     )
+    parser.addoption("--fuzz", type=int, default=1, metavar="N", help="fuzz N times as long")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -164,3 +164,24 @@ def test_export_refuses_nodes_that_a_device_would_merge(g, ids, tmp_path):
         exported(g, tmp_path, {"a": a, "b": b})
     assert not (tmp_path / "model.pb").exists()
     assert len(exported(g, tmp_path, {"a": a, "c": c})) == 5
+
+
+@pytest.mark.parametrize("size", [2, 50_000])
+def test_threads_share_a_compiled_graph_and_its_state(size):
+    g = ow.Graph()
+    x = g.input("x", "int64", (None, 1))
+    run = g.compile(
+        [ops.uniform_candidate_sampler(x, 1, 1, False, 2**50, 1)[0], ops.add(ops.add(x, x), x)]
+    )
+
+    def step(n):
+        sample, tripled = run(x=np.full((size, 1), n))
+        assert (tripled == 3 * n).all()
+        return sample.item()
+
+    with ThreadPoolExecutor(8) as pool:
+        drawn = list(pool.map(step, range(200)))
+    serial = ops.UniformCandidateSampler(1, 1, False, 2**50, 1)
+    assert sorted(drawn) == sorted(serial([[0]])[0].item() for _ in drawn)
+    with pytest.raises(ow.InvalidArgumentError, match="by name; its inputs are: x"):
+        run([[1]])

@@ -69,3 +69,34 @@ def test_the_skip_gram_example_learns():
     before, after = map(float, re.findall(r"held-out loss \w+: ([\d.]+)", output))
     assert after < before - 0.3
     assert "nearest to" in output
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_batch_of_several_bands_equals_its_rows_taken_apart(loss):
+    torch.manual_seed(0)
+    shapes = (30_000, 3), (30_000,), (150, 3)
+    tensors = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes]
+    labels, upstream = torch.randint(500, (150, 1)), torch.randn(150, dtype=torch.float64)
+    ids, label_counts, counts = ow.ops.log_uniform_candidate_sampler(labels, 1, 9000, True, 30_000)
+
+    def result(*parts):
+        losses = torch.cat(
+            [
+                loss(
+                    *tensors[:2],
+                    labels[rows],
+                    tensors[2][rows],
+                    9000,
+                    30_000,
+                    1,
+                    (ids, label_counts[rows], counts),
+                    True,
+                )
+                for rows in parts
+            ]
+        )
+        return losses, *torch.autograd.grad(losses, tensors, upstream)
+
+    torch.testing.assert_close(
+        result(slice(150)), result(slice(50), slice(50, 100), slice(100, 150))
+    )

@@ -121,3 +121,25 @@ def test_broadcasting_on_several_threads():
             general.extreme_values(rng, "int16", second),
         )
         np.testing.assert_array_equal(ow.ops.add(x, y), x + y)
+
+
+@pytest.mark.parametrize("name", ["add", "multiply"])
+def test_long_float16_rows_have_the_bits_of_short_ones(name):
+    op = ow.ops.add if name == "add" else ow.ops.mul
+    x = np.arange(2**16 + 5).astype(np.uint16).view(np.float16)
+    for y in (np.roll(x, 12345), np.float16([0.3])):
+        with np.errstate(all="ignore"):
+            expected = getattr(np, name)(x, y)
+        np.testing.assert_array_equal(op(x, y), expected)
+        np.testing.assert_array_equal(op(y, x), expected)
+    in_short_rows = op(x[:-5].reshape(-1, 2), np.float16([0.3, 0.3]))
+    assert op(x[:-5], np.float16([0.3])).tobytes() == in_short_rows.tobytes()
+
+
+@pytest.mark.parametrize("shape", [(200_003,), (500, 401), (50, 70, 61)])
+@pytest.mark.parametrize("share", [0, 1e-4, 0.3, 1])
+def test_a_large_sparse_to_dense(shape, share):
+    rng = np.random.default_rng(0)
+    present, values = rng.random(shape) < share, rng.random(shape)
+    result = ow.ops.sparse_to_dense(np.argwhere(present), shape, values[present], -1.0)
+    np.testing.assert_array_equal(result, np.where(present, values, -1))

@@ -184,3 +184,13 @@ def test_accidental_hits_follow_the_reference(batch, num_true, sampled, classes)
         ow.ops.compute_accidental_hits(labels, sample, num_true),
         samplers.accidental_hits(labels, sample),
     )
+
+
+@pytest.mark.parametrize("classes", [1, 2, 3, 2**26 - 1, 2**26, 2**26 + 1, 50_000_017])
+def test_uniform_ids_are_exact_remainders(classes):
+    def ids(classes):
+        return ow.ops.UniformCandidateSampler(1, 100_000, False, classes, seed=1)([[0]])[0]
+
+    # A multiple this large takes the remainders in integers.
+    multiple = classes << (30 - classes.bit_length())
+    np.testing.assert_array_equal(ids(classes), ids(multiple) % classes)

@@ -75,3 +75,19 @@ def test_text_is_compared_as_utf8():
         np.array([["词", "é", "z"]]), [["a\0", "词".encode()]], "union"
     )
     assert result.result_values.tolist() == [b"a\0", b"z", "é".encode(), "词".encode()]
+
+
+@pytest.mark.parametrize("operation", sets.OPERATIONS)
+@pytest.mark.parametrize("widths", [(5, 200), (70, 3), (900, 40), (30_000, 20_000)])
+@pytest.mark.parametrize("bits", [31, 32, 63])
+def test_spread_values_with_and_without_repeats(operation, widths, bits):
+    rng = np.random.default_rng(bits)
+    for distinct in (9, sum(widths)):
+        both = rng.choice(rng.integers(-(2**bits), 2**bits, distinct), (1, sum(widths)))
+        arguments = {
+            "set1": both[:, : widths[0]],
+            "set2": both[:, widths[0] :],
+            "set_operation": operation,
+        }
+        assert_same(actual(OPS[0], arguments), expected(OPS[0], arguments))
+        assert ow.sets.size(both) == len(np.unique(both))

@@ -214,3 +214,13 @@ def test_set_num_threads():
     for bad in (0, 10**6, "2"):
         with pytest.raises(ow.InvalidArgumentError):
             ow.set_num_threads(bad)
+
+
+def test_a_long_list_attribute_that_changes_in_place_is_seen():
+    boundaries = [float(n) for n in range(200)]
+    for _ in range(2):
+        assert ow.ops.bucketize([199.5], boundaries) == 200
+    boundaries[-1] = 300.0
+    assert ow.ops.bucketize([199.5], boundaries) == 199
+    boundaries.append(301.0)
+    assert ow.ops.bucketize([400.0], boundaries) == 201

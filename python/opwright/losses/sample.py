@@ -22,6 +22,13 @@ class Sample(NamedTuple):
     # The rows and the sample's positions at which a sampled id is also a label.
     hits: tuple[Array, Array] | None
 
+    def hits_in(self, rows: slice) -> tuple[Array, Array] | None:
+        """With rows counted from the first of these."""
+        if self.hits is None:
+            return None
+        first, end = self.hits[0].searchsorted((rows.start, rows.stop))
+        return self.hits[0][first:end] - rows.start, self.hits[1][first:end]
+
 
 def _on_host(loss: str, name: str, value: Any, dtype: str) -> Array:
     try:
