@@ -8,7 +8,8 @@ namespace ge {
 /**
  * @brief Finds, for each word in part of a new vocabulary, its line in an old one.
  *
- * A file has one word to a line. A device cannot read host files.
+ * A file has one word to a line. Spaces after a word belong to it, unless every line has them.
+ * A device cannot read host files.
  *
  * @par Inputs:
  * @li new_vocab_file: string[].

@@ -45,7 +45,8 @@ ops:
     doc: |-
       Finds, for each word in part of a new vocabulary, its line in an old one.
 
-      A file has one word to a line. A device cannot read host files.
+      A file has one word to a line. Spaces after a word belong to it, unless every line has them.
+      A device cannot read host files.
     inputs:
       new_vocab_file: string[]
       old_vocab_file:

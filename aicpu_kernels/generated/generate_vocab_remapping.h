@@ -16,7 +16,8 @@ struct Args {
 
 // Finds, for each word in part of a new vocabulary, its line in an old one.
 //
-// A file has one word to a line. A device cannot read host files.
+// A file has one word to a line. Spaces after a word belong to it, unless every line has them.
+// A device cannot read host files.
 Status Run(const Attrs& attrs, const Args& args);
 
 }  // namespace opwright::ops::generate_vocab_remapping

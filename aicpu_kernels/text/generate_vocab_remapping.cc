@@ -13,6 +13,7 @@ namespace {
 // before the last word could mean two things.
 std::vector<String> ReadWords(TextFile& file, int64_t limit) {
   std::vector<String> words;
+  words.reserve(file.Text().size() / 8);
   LineReader lines(file.Text());
   for (String line; static_cast<int64_t>(words.size()) != limit && lines.Next(line);) {
     if (line.empty()) continue;
@@ -24,6 +25,10 @@ std::vector<String> ReadWords(TextFile& file, int64_t limit) {
     words.push_back(line);
   }
   if (words.size() >= UINT32_MAX) Fail(InvalidArgument(file.Label(), " has too many words"));
+  // A word may end in a space, but when all do that is the file's padding.
+  const auto is_padded = [](String word) { return word.back() == ' ' || word.back() == '\t'; };
+  if (!std::all_of(words.begin(), words.end(), is_padded)) return words;
+  for (String& word : words) word = word.substr(0, word.find_last_not_of(" \t") + 1);
   return words;
 }
 

@@ -159,14 +159,13 @@ def parse_yaml(text: str, file: str, problems: Problems, inside: Location | None
         line, column = (mark.line, mark.column) if mark else (0, 0)
         if "nesting depth" in (error.problem or ""):
             raise problem(composer.locate(line, column), _TOO_DEEP) from None
-        has_tab = (
-            "\t" in text.split("\n")[line : line + 1][0] if line <= text.count("\n") else False
-        )
-        fix = (
-            "indent with spaces, not tabs"
-            if has_tab
-            else "check the indentation, and quote text that has `: `, or brackets inside { }"
-        )
+        lines = text.split("\n")
+        if "\t" in "".join(lines[line : line + 1]):
+            fix = "indent with spaces, not tabs"
+        elif "\xa0" in "".join(lines[max(line - 1, 0) : line + 1]):
+            fix = "replace the no-break space on or just above this line with a plain one"
+        else:
+            fix = "check the indentation, and quote text that has `: `, or brackets inside { }"
         message = " ".join(filter(None, (error.problem, error.context)))
         raise problem(composer.locate(line, column), f"invalid YAML: {message}; {fix}") from None
     except yaml.reader.ReaderError as error:

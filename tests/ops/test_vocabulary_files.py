@@ -28,6 +28,7 @@ SAME_AS_CLEAN = {
     "tabs": "word\tcount\na,x\t5\nb y\t1200\nc\t3.5\n",
     "semicolons": "sep=;\na;5\nb;1200\n,;3.5\n",
     "word2vec and glove": "</s> 5\n, 1200\n1,000 3.5\n",
+    "three decimals": "a\t5.000\nb\t1200.000\nc\t3.500\n",
     "aligned columns": "a       5\nbb   1200\nc     3.5\n",
     "trailing separators": 'word,count,,\na,5,,\nb,1200,,\nc,3.5,"",""\n',
     "pandas series": ",0\na,5\nb,1200\nc,3.5\n",
@@ -37,6 +38,8 @@ SAME_AS_CLEAN = {
 REFUSED = {
     "a;5\nb;1200\nc;3,5\n": "line 3: '3,5' is ambiguous",
     "a;5,0\nb;1200,0\nc;3,5\n": "line 1: '5,0' is ambiguous",
+    "a;5\nb;1.200\nc;3\n": "line 2: '1.200' is ambiguous",
+    "a\t5\nb\t1.200\nc\t3\n": "line 2: '1.200' is ambiguous",
     "a 5\nb 1,200\nc 3\n": "line 2: '1,200' is ambiguous",
     'a,5\nb,"1,200"\nc,3\n': "line 2: '1,200' is ambiguous",
     "a,5\nb,1 200\nc,3\n": "line 2: '1 200' is ambiguous",
@@ -125,7 +128,15 @@ def remap(folder, new, old, count=3, **attrs):
 
 
 @pytest.mark.parametrize(
-    "old", ["b\n词\na\n", "\ufeffb\r\n词\r\na", "b\r词\ra\r", "b\n词\na\n\n\n"]
+    "old",
+    [
+        "b\n词\na\n",
+        "\ufeffb\r\n词\r\na",
+        "b\r词\ra\r",
+        "b\n词\na\n\n\n",
+        "b \n词  \na\t\n",
+        "b\na \na\n",
+    ],
 )
 def test_remapping_accepts(tmp_path, old):
     assert_same(remap(tmp_path, "a\nx\nb\n", old), [[2, -1, 0], np.int32(2)])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from helpers import cli
 from opwright.cli import main
 
 SAMPLER = [
@@ -87,3 +88,8 @@ def test_bench_separates_the_kernel_from_the_overhead(opwright):
     assert times["kernel (Compute)"] + times["call overhead"] == pytest.approx(
         times["total"], abs=0.02
     )
+
+
+def test_text_that_the_terminal_cannot_show_is_escaped(tmp_path):
+    (tmp_path / "ops.yaml").write_text("schema: 1\nops: {Word: {doc: 词}}", "utf-8")
+    assert "\\u8bcd" in cli("show", "Word", tmp_path, env={"PYTHONIOENCODING": "ascii"})

@@ -116,6 +116,35 @@ std::string Excerpt(string_view text) {
   return Join({"'", text.substr(0, kShown), text.size() > kShown ? "...'" : "'"});
 }
 
+// Where a comma marks decimals, 1.200 is twelve hundred.
+class DottedThousands {
+ public:
+  void Add(string_view count, int64_t line) {
+    const size_t point = count.find('.');
+    if (point == string_view::npos) {
+      has_whole_ = true;
+    } else if (point == 0 || point > 3 || count.size() != point + 4 || count[0] == '0') {
+      has_decimal_ = true;
+    } else if (line_ == 0) {
+      line_ = line;
+      count_ = count;
+    }
+  }
+
+  void RefuseIfPossible(const TextFile& file, char separator) const {
+    if (line_ == 0 || has_decimal_ || (separator != ';' && !has_whole_)) return;
+    Fail(InvalidArgument(file.Label(), ", line ", line_, ": ", Excerpt(count_),
+                         " is ambiguous as a count; drop the point if it groups thousands, and "
+                         "add a 0 at the end if it marks decimals"));
+  }
+
+ private:
+  bool has_whole_ = false;
+  bool has_decimal_ = false;
+  int64_t line_ = 0;
+  string_view count_;
+};
+
 }  // namespace
 
 CountFile ReadCounts(TextFile& file) {
@@ -127,6 +156,7 @@ CountFile ReadCounts(TextFile& file) {
   };
   int header_lines = 0;
   bool has_words = false;
+  DottedThousands thousands;
   for (string_view raw; lines.Next(raw);) {
     const string_view line = WithoutPadding(raw);
     if (line.empty()) continue;
@@ -162,9 +192,12 @@ CountFile ReadCounts(TextFile& file) {
             Join({"; line ", lines.number(), ", ", Excerpt(line), ", was read as a word"});
       }
     }
+    if (separator != ',') thousands.Add(field.text, lines.number());
     result.counts.push_back(*count);
   }
-  if (result.counts.empty()) Fail(InvalidArgument(file.Label(), " holds no counts", result.note));
+  if (result.counts.empty())
+    Fail(InvalidArgument(file.Label(), " holds no counts in its last column", result.note));
+  thousands.RefuseIfPossible(file, separator);
   return result;
 }
 

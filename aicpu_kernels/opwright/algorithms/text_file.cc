@@ -1,11 +1,11 @@
 #include "opwright/algorithms/text_file.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <chrono>
-#include <cstdio>
-#include <memory>
 #include <system_error>
 
 namespace opwright {
@@ -25,22 +25,25 @@ bool ChangedWithinOneTick(const timespec& changed) {
   return age > -tick && age < tick;
 }
 
+class Descriptor {
+ public:
+  // Not blocking, or a named pipe would hang the call before it is refused.
+  explicit Descriptor(const char* path)
+      : number(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number >= 0) close(number);
+  }
+
+  const int number;
+};
+
 }  // namespace
 
 TextFile::TextFile(const char* attribute, std::string path)
     : attribute_(attribute), path_(std::move(path)) {
   if (path_.find('\0') != std::string::npos) Fail(InvalidArgument(attribute, " holds a NUL byte"));
-  struct stat info = {};
-  if (stat(path_.c_str(), &info) != 0) FailWithErrno();
-  if (!S_ISREG(info.st_mode)) {
-    Fail(InvalidArgument(Label(),
-                         S_ISDIR(info.st_mode) ? " is a directory" : " is not a regular file"));
-  }
-  size_ = info.st_size;
-  identity_.Add(info.st_dev).Add(info.st_ino).Add(info.st_size);
-  identity_.Add(info.st_mtim.tv_sec).Add(info.st_mtim.tv_nsec);
-  identity_.Add(info.st_ctim.tv_sec).Add(info.st_ctim.tv_nsec);
-  just_changed_ = ChangedWithinOneTick(info.st_ctim);
 }
 
 std::string TextFile::Label() const { return Join({attribute_, " '", path_, "'"}); }
@@ -52,21 +55,34 @@ void TextFile::FailWithErrno() const {
 }
 
 Digest TextFile::Version() {
-  if (!just_changed_) return identity_;
+  struct stat info = {};
+  if (stat(path_.c_str(), &info) != 0) FailWithErrno();
+  if (!ChangedWithinOneTick(info.st_ctim)) {
+    Digest identity;
+    identity.Add(info.st_dev).Add(info.st_ino).Add(info.st_size);
+    identity.Add(info.st_mtim.tv_sec).Add(info.st_mtim.tv_nsec);
+    return identity.Add(info.st_ctim.tv_sec).Add(info.st_ctim.tv_nsec);
+  }
   const std::string_view text = Text();
   return Digest().AddBytes(text.data(), text.size());
 }
 
 std::string_view TextFile::Text() {
   if (bytes_.data() != nullptr) return text_;
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path_.c_str(), "rbe"),
-                                                             std::fclose);
-  if (file == nullptr) FailWithErrno();
-  // One read takes it all, so a buffer would only cost system calls.
-  std::setvbuf(file.get(), nullptr, _IONBF, 0);
-  bytes_ = Buffer<char>(size_);
-  text_ = {bytes_.data(), std::fread(bytes_.data(), 1, size_, file.get())};
-  if (std::ferror(file.get()) != 0) FailWithErrno();
+  const Descriptor file(path_.c_str());
+  struct stat info = {};
+  if (file.number < 0 || fstat(file.number, &info) != 0) FailWithErrno();
+  if (!S_ISREG(info.st_mode)) {
+    Fail(InvalidArgument(Label(),
+                         S_ISDIR(info.st_mode) ? " is a directory" : " is not a regular file"));
+  }
+  bytes_ = Buffer<char>(info.st_size);
+  int64_t size = 0;
+  for (ssize_t got = 1; got != 0 && size < bytes_.size(); size += std::max<ssize_t>(got, 0)) {
+    got = read(file.number, bytes_.data() + size, bytes_.size() - size);
+    if (got < 0 && errno != EINTR) FailWithErrno();
+  }
+  text_ = std::string_view(bytes_.data(), size);
 
   const std::string_view start = text_.substr(0, 2);
   if (start == "\xFF\xFE" || start == "\xFE\xFF" || start.find('\0') != std::string_view::npos) {

@@ -11,8 +11,8 @@
 
 namespace opwright {
 
-// A file that is read only if its text is needed. Each method ends the launch with an error that
-// names the attribute and the path if the file is missing, unreadable, not regular, or UTF-16.
+// A file that is read only if its text is needed. A file that is missing, unreadable, not regular,
+// or UTF-16 ends the launch with an error that names the attribute and the path.
 class TextFile {
  public:
   TextFile(const char* attribute, std::string path);
@@ -29,9 +29,6 @@ class TextFile {
 
   const char* attribute_;
   std::string path_;
-  Digest identity_;
-  int64_t size_ = 0;
-  bool just_changed_ = false;
   Buffer<char> bytes_;
   std::string_view text_;
 };
