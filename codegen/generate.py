@@ -28,6 +28,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(
         cpp=cpp, ge=ge, kernel=kernel, markdown=markdown, python=python, shape=shape, names=names
     )
+    environment.filters["enumerator"] = cpp.enumerator
     return environment
 
 

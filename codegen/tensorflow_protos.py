@@ -3,7 +3,10 @@
 from functools import cache
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
+try:
+    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
+except ModuleNotFoundError:
+    raise ModuleNotFoundError("TensorFlow's files need protobuf: pip install protobuf") from None
 
 from .dtypes import DTYPES
 from .model import UNKNOWN_RANK

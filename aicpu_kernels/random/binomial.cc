@@ -149,8 +149,10 @@ void Draw(const Philox& philox, const Parameters* parameters, int64_t batch, int
       if (each.method == Parameters::kRejection) {
         rejecting.Add(i, kRejectionBlocks * number, each.count, each.probability);
       } else if (each.method == Parameters::kInversion) {
-        if (std::exchange(last_probability, each.probability) != each.probability)
-          log_failure = Log1p(-each.probability);
+        if (std::exchange(last_probability, each.probability) != each.probability) {
+          // For the least subnormal the logarithm rounds to 0, and no wait would ever end.
+          log_failure = std::min(Log1p(-each.probability), -each.probability);
+        }
         inverting.Add(i, kInversionBlocks * number, each.count, log_failure);
       } else {
         draws[i] = each.count;

@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+from collections.abc import Iterable
 
 from ..diagnostics import Problems, excerpt, problem, suggest
 from ..dtypes import DTYPES, NAMED_SETS, expand
@@ -38,11 +39,16 @@ def _read_float(node: Node, what: str) -> float:
     return value
 
 
+def suggest_dtype(name: str, known: Iterable[str]) -> str:
+    in_c = {"half": "float16", "float": "float32", "double": "float64", "int": "int32"}
+    return suggest(in_c.get(name, name), known)
+
+
 def read_dtype(node: Node, sets_too: bool) -> str:
     name = node.text("a dtype")
     known = [*DTYPES, *NAMED_SETS] if sets_too else DTYPES
     if name not in known:
-        raise problem(node.where, f"unknown dtype {excerpt(name)}{suggest(name, known)}")
+        raise problem(node.where, f"unknown dtype {excerpt(name)}{suggest_dtype(name, known)}")
     return name
 
 

@@ -5,6 +5,7 @@ import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from types import EllipsisType
 
 from ..diagnostics import Location, SourceError, excerpt, problem, suggest
 from ..model import Attr, Expr
@@ -12,6 +13,7 @@ from ..names import python_name
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 48
+MAX_RANK = 32
 INT64 = range(-(2**63), 2**63)
 
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%"}
@@ -73,6 +75,8 @@ class Source:
         groups = [item for item in self.tree.elts if isinstance(item, ast.Starred)]
         if len(groups) > 1:
             raise self.refuse(groups[1], "a pattern can have only one *group; name the other sizes")
+        if len(self.tree.elts) - len(groups) > MAX_RANK:
+            raise self.refuse(self.tree, f"more than {MAX_RANK} dimensions, which is the limit")
         return self.tree.elts
 
     def bind_names(self) -> None:
@@ -163,6 +167,8 @@ class Source:
         match node:
             case ast.Constant(value=int() | float() | str() as value):
                 return self._literal(node, value)
+            case ast.Constant(value=EllipsisType()):
+                raise self.refuse(node, "name the dimensions that `...` stands for, as in *batch")
             case ast.UnaryOp(ast.USub(), ast.Constant(value=int() | float() as value)):
                 return self._literal(node, -value)
             case ast.UnaryOp(ast.Not(), operand):
@@ -210,6 +216,9 @@ class Source:
             raise SourceError
         if expr is None and name in ("true", "false"):
             return Expr("literal", "bool", value=name == "true")
+        if expr is None and name in self.scope.integer_inputs:
+            fix = "make it an attribute, or a vector of type shape[size]"
+            raise self.refuse(node, f"'{name}' is an input, whose value cannot be used here; {fix}")
         if expr is None:
             raise self.refuse(node, f"unknown name '{name}'{suggest(name, self.scope.names)}")
         if expr.op == "bounded":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..diagnostics import Problems, SourceError, excerpt, problem, suggest
 from ..dtypes import ANY, DTYPES, NAMED_SETS
 from ..model import ANY_COUNT, Port, TypeVariable
-from .attributes import read_dtype
+from .attributes import read_dtype, suggest_dtype
 from .expressions import Scope, Source
 from .yaml_tree import Node
 
@@ -65,7 +65,7 @@ def read_port(
     variable = members[0] if len(members) == 1 and members[0] in variables else None
     for member in () if variable else members:
         if member not in DTYPES and member not in NAMED_SETS:
-            fix = suggest(member, [*DTYPES, *NAMED_SETS, *variables])
+            fix = suggest_dtype(member, [*DTYPES, *NAMED_SETS, *variables])
             raise problem(declared.where, f"unknown dtype or type variable '{member}'{fix}")
     counts = [attr.name for attr in scope.attrs.values() if attr.type == "int"]
     if count not in (None, ANY_COUNT, *counts):

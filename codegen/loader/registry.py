@@ -13,7 +13,7 @@ from .yaml_tree import Node, parse_yaml
 KEYS = ("schema", "name", "include", "shared", "ops")
 DEFAULT_NAME = "custom_ops"
 MAX_INCLUDE_DEPTH = 16
-MAX_OPS = 20_000
+MAX_OPS = 10_000
 
 
 def registry_file(project: Path) -> Path:

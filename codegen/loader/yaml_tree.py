@@ -10,7 +10,7 @@ from ..names import IDENTIFIER
 
 MAX_DEPTH = 32
 # Counted with aliases expanded, which is what the later stages pay for.
-MAX_NODES = 5_000_000
+MAX_NODES = 1_000_000
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .errors import InvalidArgumentError
+from .errors import InvalidArgumentError, NotFoundError
 
 # Covers these arguments, and the bytes that the built-in ops' states write.
 FORMAT_VERSION = 1
@@ -21,7 +21,12 @@ def restore(
             f"this {op_name} was pickled in format {version!r}, but this opwright reads format "
             f"{FORMAT_VERSION}; upgrade opwright"
         )
-    library = library_of(project)
+    try:
+        library = library_of(project)
+    except NotFoundError as error:
+        raise NotFoundError(
+            f"this pickle needs the project that defines {op_name}, but {error}"
+        ) from None
     op = library.find(op_name)
     restored: OpObject[Any] = object.__new__(library.object_type(op))
     restored._bind_by_name(op, attrs, state)

@@ -13,6 +13,9 @@ constexpr int kNotReady = -1;
 constexpr int kAbsent = -2;
 constexpr int kEmptyList = -3;
 
+// Lists of tensors have endless arrangements. Forgetting them costs only time.
+constexpr size_t kMaxRemembered = 64;
+
 // Calls visit(code, array) for each code until it returns false.
 template <class Visit>
 bool Walk(PyObject* const* inputs, size_t count, Visit visit) {
@@ -38,19 +41,19 @@ bool Walk(PyObject* const* inputs, size_t count, Visit visit) {
 
 }  // namespace
 
-Caller::Variant* Caller::Find(PyObject* const* inputs, size_t count) {
+Caller::VariantPointer Caller::Find(PyObject* const* inputs, size_t count) {
   for (const auto& variant : variants_) {
     auto next = variant->arrangement.begin();
     const auto matches = [&](int code, PyArrayObject* /*array*/) {
       return next != variant->arrangement.end() && *next++ == code;
     };
-    if (Walk(inputs, count, matches) && next == variant->arrangement.end()) return variant.get();
+    if (Walk(inputs, count, matches) && next == variant->arrangement.end()) return variant;
   }
   return nullptr;
 }
 
-Caller::Variant& Caller::Add(const py::object& inputs) {
-  auto variant = std::make_unique<Variant>();
+Caller::VariantPointer Caller::Add(const py::object& inputs) {
+  auto variant = std::make_shared<Variant>();
   Walk(PySequence_Fast_ITEMS(inputs.ptr()), py::len(inputs),
        [&](int code, PyArrayObject* /*array*/) {
          if (code == kNotReady) throw Error(kInternal, "a converted input is not a plain array");
@@ -65,18 +68,23 @@ Caller::Variant& Caller::Add(const py::object& inputs) {
   variant->result_type = launch.attr("result_type");
   variant->flat = launch.attr("flat").cast<bool>();
   variant->text = launch.attr("text").cast<bool>();
-  return *variants_.emplace_back(std::move(variant));
+  if (variants_.size() >= kMaxRemembered) {
+    variants_.clear();
+    decisions_.clear();
+  }
+  return variants_.emplace_back(std::move(variant));
 }
 
 py::object Caller::Call(PyObject* const* inputs, size_t count, PyObject* name) {
-  if (Variant* variant = Find(inputs, count)) return Run(*variant, inputs, count);
+  if (const VariantPointer variant = Find(inputs, count)) return Run(*variant, inputs, count);
 
   std::optional<UnreadyInputs> unready;
   if (takes_list_.size() == count) unready = UnreadyInputs::Read(inputs, takes_list_);
   if (const auto known = unready ? decisions_.find(unready->kinds()) : decisions_.end();
       known != decisions_.end()) {
-    const std::vector<PyObject*> arrays = unready->Convert(known->second->dtypes);
-    return Run(*known->second, arrays.data(), arrays.size());
+    const VariantPointer variant = known->second;
+    const std::vector<PyObject*> arrays = unready->Convert(variant->dtypes);
+    return Run(*variant, arrays.data(), arrays.size());
   }
 
   py::list given(count);
@@ -85,10 +93,11 @@ py::object Caller::Call(PyObject* const* inputs, size_t count, PyObject* name) {
   const py::object converted = binding_.attr("convert")(given, py::handle(name));
   PyObject* const* ready = PySequence_Fast_ITEMS(converted.ptr());
   if (PyTuple_Check(converted.ptr())) return py::reinterpret_borrow<py::object>(ready[0]);
-  Variant* variant = Find(ready, count);
-  if (variant == nullptr) variant = &Add(converted);
+  VariantPointer variant = Find(ready, count);
+  if (variant == nullptr) variant = Add(converted);
   takes_list_.resize(count);
   for (size_t i = 0; i < count; ++i) takes_list_[i] = PyList_Check(ready[i]);
+  if (decisions_.size() >= kMaxRemembered) decisions_.clear();
   if (unready && unready->AlwaysFit(variant->dtypes)) decisions_[unready->kinds()] = variant;
   return Run(*variant, ready, count);
 }

@@ -35,17 +35,20 @@ class Caller {
     std::vector<std::unique_ptr<Frame>> idle;
   };
 
-  Variant* Find(PyObject* const* inputs, size_t count);
-  Variant& Add(const py::object& inputs);
+  // Shared with the calls under way, since another thread may forget every variant meanwhile.
+  using VariantPointer = std::shared_ptr<Variant>;
+
+  VariantPointer Find(PyObject* const* inputs, size_t count);
+  VariantPointer Add(const py::object& inputs);
   static py::object Run(Variant& variant, PyObject* const* inputs, size_t count);
   static py::object Gather(const Variant& variant, Frame& frame);
 
   py::object binding_;
-  std::vector<std::unique_ptr<Variant>> variants_;
+  std::vector<VariantPointer> variants_;
   // Known after the first call.
   std::vector<bool> takes_list_;
   // What Python made of each kind of UnreadyInputs.
-  std::map<std::vector<int>, Variant*> decisions_;
+  std::map<std::vector<int>, VariantPointer> decisions_;
 };
 
 }  // namespace opwright::sim

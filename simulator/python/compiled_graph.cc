@@ -61,7 +61,8 @@ std::unique_ptr<CompiledGraph::Workspace> CompiledGraph::TakeWorkspace() {
     idle_.pop_back();
     return workspace;
   }
-  workspace.reset(new Workspace{{value_count_, steps_, results_}, Results(results_.size()), {}});
+  workspace.reset(
+      new Workspace{{value_count_, steps_, results_}, Results(results_.size()), {}, {}});
   for (size_t i = 0; i < constants_.size(); ++i)
     Feed(constants_[i], constant_values_[i].ptr(), *workspace);
   return workspace;
@@ -95,11 +96,12 @@ py::object CompiledGraph::Call(Arguments given) {
   const size_t packed_constants = workspace->packed.size();
   for (size_t i = 0; i < feeds_.size(); ++i) Feed(feeds_[i], feeds[i], *workspace);
 
-  results.holds_gil = true;
-  if (!executor.Run(results, kLongCallBytes)) {
+  workspace->history.Time([&] {
+    results.holds_gil = workspace->history.last_was_short();
+    if (results.holds_gil && executor.Run(results, kLongCallBytes)) return;
     results.holds_gil = false;
     RunWithoutGil([&] { executor.Run(results, UINT64_MAX); });
-  }
+  });
   py::list arrays(results_.size());
   // Backwards, so that a repeated result is copied before its memory is given away.
   for (size_t i = results_.size(); i-- > 0;) {

@@ -37,6 +37,7 @@ class CompiledGraph {
     GraphExecutor executor;
     Results results;
     std::vector<PackedStrings> packed;
+    CallHistory history;
   };
 
   static void Feed(const Source& source, PyObject* value, Workspace& workspace);

@@ -116,8 +116,8 @@ struct KeyWriter {
     return true;
   }
 
-  // A snapshot's numbers take about four times the room of their spelling.
-  size_t Bytes() const { return key.size() * (snapshots.empty() ? 1 : 5); }
+  // The binding, the plan and the kernel each copy the values, and a snapshot holds their objects.
+  size_t Bytes() const { return key.size() * (snapshots.empty() ? 4 : 7); }
 
   std::string key;
   std::vector<py::object> pinned;

@@ -22,13 +22,9 @@ void Frame::SetInput(size_t index, aicpu::DataType dtype, PyArrayObject* array) 
 
 void Frame::Run() {
   node_.Prepare();
-  // A first call may build large tables.
-  results_.holds_gil = std::exchange(has_run_, true) && node_.known_bytes() < kLongCallBytes;
-  if (results_.holds_gil) {
-    node_.Launch(results_);
-  } else {
-    RunWithoutGil([this] { node_.Launch(results_); });
-  }
+  results_.holds_gil = history_.last_was_short() && node_.known_bytes() < kLongCallBytes;
+  const auto launch = [this] { history_.Time([this] { node_.Launch(results_); }); };
+  results_.holds_gil ? launch() : RunWithoutGil(launch);
   inputs_.clear();
   packed_inputs_.clear();
 }

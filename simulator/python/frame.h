@@ -26,7 +26,7 @@ class Frame {
   std::vector<py::object> inputs_;
   std::vector<PackedStrings> packed_inputs_;
   Results results_;
-  bool has_run_ = false;
+  CallHistory history_;
 };
 
 }  // namespace opwright::sim

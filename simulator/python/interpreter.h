@@ -10,6 +10,7 @@
 #endif
 #include <numpy/arrayobject.h>
 
+#include <ctime>
 #include <exception>
 #include <functional>
 
@@ -31,6 +32,35 @@ void RaiseInPython(const Error& error);
 // `work` must not touch Python. A fork waits for it, so the child inherits no half-made change.
 void RunWithoutGil(const std::function<void()>& work);
 
+// A call on fewer bytes than this usually takes a few microseconds, about what changing threads
+// would.
+constexpr uint64_t kLongCallBytes = uint64_t{32} << 10;
+
+// Finds the calls that are long though their tensors are small, such as one that reads a file.
+class CallHistory {
+ public:
+  // False before the first call, which may build large tables.
+  bool last_was_short() const { return last_was_short_; }
+
+  template <class Work>
+  void Time(const Work& work) {
+    const timespec start = Tick();
+    work();
+    const timespec end = Tick();
+    last_was_short_ = start.tv_nsec == end.tv_nsec && start.tv_sec == end.tv_sec;
+  }
+
+ private:
+  // This clock is nearly free to read, and ticks about as often as Python changes threads.
+  static timespec Tick() {
+    timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now;
+  }
+
+  bool last_was_short_ = false;
+};
+
 using FastFunction = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);
 
 // As Python's vectorcall has them: the values of any keywords follow the `count` others.
@@ -51,7 +81,12 @@ py::object FastCallable(std::shared_ptr<Target> target) {
       Target& callee = **static_cast<Holder*>(PyCapsule_GetPointer(self, nullptr));
       return callee.Call({arguments, static_cast<size_t>(count), keywords}).release().ptr();
     } catch (py::error_already_set& error) {
-      error.restore();
+      if (error.matches(PyExc_MemoryError)) {
+        RaiseInPython(Error(kResourceExhausted,
+                            "cannot convert an argument: " + std::string(py::str(error.value()))));
+      } else {
+        error.restore();
+      }
     } catch (const Error& error) {
       RaiseInPython(error);
     } catch (const std::bad_alloc&) {

@@ -7,9 +7,6 @@
 
 namespace opwright::sim {
 
-// A call on fewer bytes than this takes a few microseconds, about what changing threads would.
-constexpr uint64_t kLongCallBytes = uint64_t{32} << 10;
-
 // The outputs of one call, on their way to becoming new arrays.
 class Results final : public OutputAllocator {
  public:

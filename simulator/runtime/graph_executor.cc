@@ -78,6 +78,9 @@ bool GraphExecutor::Run(OutputAllocator& allocator, uint64_t budget) {
     throw Error(error.kind, "node '" + steps_[std::exchange(next_, 0)].name + "': " + error.what());
   }
   next_ = 0;
+  // Large blocks wait for the next run in the process's pool, whose size has a limit.
+  const auto is_large = [](const Block& block) { return block.bytes() >= (1U << 20); };
+  spare_.erase(std::remove_if(spare_.begin(), spare_.end(), is_large), spare_.end());
   return true;
 }
 

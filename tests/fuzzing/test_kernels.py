@@ -93,7 +93,10 @@ def test_a_kernel_answers_or_refuses(name, rng, rounds):
             # InferShape may refuse before Compute is called. A device does not always run it, so
             # the second launch goes without, into outputs that were sized for another call.
             for call.binding.outputs in (None, outputs):
-                outcome = runner.launch(*call, conditions)
+                try:
+                    outcome = runner.launch(*call, conditions)
+                except ow.ResourceExhaustedError:
+                    break  # An empty result with dimensions too large for NumPy.
                 context = f"{call.describe()}; {call.binding.attrs}: {outcome.message}"
                 assert not outcome.findings, context
                 if not outcome.error:

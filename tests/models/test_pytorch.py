@@ -1,5 +1,6 @@
 import re
 import sys
+import weakref
 from pathlib import Path
 
 import pytest
@@ -100,3 +101,16 @@ def test_a_batch_of_several_bands_equals_its_rows_taken_apart(loss):
     torch.testing.assert_close(
         result(slice(150)), result(slice(50), slice(50, 100), slice(100, 150))
     )
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_the_backward_pass_frees_the_logits_and_ignores_autocast(loss):
+    tensors, labels = model(torch.float32), torch.arange(5)[:, None]
+    sample = ow.ops.log_uniform_candidate_sampler(labels, 1, 3, True, 9, seed=1)
+    result = loss(*tensors[:2], labels, tensors[2], 3, 9, 1, sample)
+    kept = weakref.ref(result.grad_fn.saved_tensors[-1])
+    expected = torch.autograd.grad(result.sum(), tensors, retain_graph=True)
+    assert kept().shape == (5, 3)
+    with torch.autocast("cpu"):
+        torch.testing.assert_close(torch.autograd.grad(result.sum(), tensors), expected)
+    assert kept() is None

@@ -8,7 +8,7 @@ import pytest
 from scipy import ndimage, special, stats
 
 import opwright as ow
-from helpers import assert_same
+from helpers import assert_same, python
 from op_specs import general
 
 
@@ -143,3 +143,10 @@ def test_a_large_sparse_to_dense(shape, share):
     present, values = rng.random(shape) < share, rng.random(shape)
     result = ow.ops.sparse_to_dense(np.argwhere(present), shape, values[present], -1.0)
     np.testing.assert_array_equal(result, np.where(present, values, -1))
+
+
+def test_a_binomial_with_the_least_probability_ends():
+    code = (
+        "print(ow.ops.stateless_random_binomial([2], [1, 2], 1e6 * np.ones(2), np.full(2, 5e-324)))"
+    )
+    assert "[0 0]" in python(code, timeout=60)

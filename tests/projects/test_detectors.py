@@ -72,6 +72,10 @@ def test_samples_and_references(project):
     assert kinds(reference=lambda x, scale: x, samples=[{"x": [1, 2]}]) == []
     assert kinds(reference=lambda x, scale: abs(x)) == ["reference"]
     assert kinds(samples=[{"x": [[1]]}]) == ["refused"]
+    with pytest.raises(ow.InvalidArgumentError, match="must be a list of calls"):
+        kinds(samples={"x": [1]})
+    with pytest.raises(ow.InvalidArgumentError, match="must be an OpSpec"):
+        testing.check(project, "CrashesMended", specs={"CrashesMended": abs})
 
 
 def test_a_classic_project_runs_from_numpy(project):
@@ -118,6 +122,7 @@ def test_faults_in_registry_kernels(tmp_path):
         "sound": (fill, []),
         "greedy": ("args.y.Allocate(args.n + 1);", ["shape", "coverage"]),
         "forgetful": ("", ["shape", "coverage"]),
+        "fickle": ("static T calls = 0;" + fill.replace("= 1", "= ++calls"), ["unrepeatable"]),
         "throwing": (fill + "if (args.n == 1) throw 3;", ["exception"]),
         "partial": ('if (sizeof(T) == 8) return InvalidArgument("no");' + fill, ["coverage"]),
         "splitting": (

@@ -135,3 +135,17 @@ def test_results_are_writable_and_never_shared(size):
         result[:] = number
     assert [result[-1] for result in results] == [0, 1, 2, 3]
     assert x.all()
+
+
+def test_an_input_too_large_to_convert():
+    for _ in range(3):
+        ow.ops.identity(np.broadcast_to(np.float32(1), 2))
+        with pytest.raises(ow.ResourceExhaustedError, match="cannot convert"):
+            ow.ops.identity(np.broadcast_to(np.float32(1), 2**58))
+
+
+def test_refusals_name_the_choice_of_dtypes_and_the_longest_list():
+    with pytest.raises(ow.InvalidArgumentError, match="is string, but must be one of int8, "):
+        ow.ops.add([b"a"], [b"b"])
+    with pytest.raises(ow.InvalidArgumentError, match="a list holds at most 65536"):
+        ow.ops.add_n([BASE] * 65537)

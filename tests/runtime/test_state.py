@@ -207,6 +207,7 @@ FIXED_OBJECT = "ow.ops.FixedUnigramCandidateSampler(1, 8, True, 5000, unigrams=n
         (FIXED.format("unigrams=np.ones(10**6, 'f')"), 300),
         (f"{LEARNED_OBJECT}(np.arange(2000)[:, None] * 50)", 10_000),
         (f"{FIXED_OBJECT}(labels)", 10_000),
+        ("ow.ops.add_n([labels] * (i + 1))", 600),
     ],
     ids=[
         "calls",
@@ -215,8 +216,38 @@ FIXED_OBJECT = "ow.ops.FixedUnigramCandidateSampler(1, 8, True, 5000, unigrams=n
         "seeds with an array",
         "learned objects",
         "fixed objects",
+        "list lengths",
     ],
 )
 def test_memory_stays_bounded(tmp_path, step, count):
     (tmp_path / "words").write_text("1\n" * 10**6)
     python(MEMORY.replace("STEP", step).replace("COUNT", str(count)), cwd=tmp_path)
+
+
+def test_a_graph_does_not_keep_its_largest_intermediates():
+    python(
+        """
+        g = ow.Graph()
+        size = g.input("size", "int64", (1,))
+        filled = ow.ops.fill(size, 1.0)
+        run = g.compile([ow.ops.approximate_equal(ow.ops.add(filled, filled), filled)])
+        run(size=[10**8])
+        assert int(open("/proc/self/statm").read().split()[1]) * 4096 < 400 << 20
+        """
+    )
+
+
+def test_a_long_call_on_small_tensors_lets_other_threads_run():
+    python(
+        """
+        import sys, threading
+        sys.setswitchinterval(1000)
+        logits, lengths = np.zeros((40, 1, 30), "f"), np.int32([40])
+        decode = ow.ops.CTCBeamSearchDecoder(20_000, 1)
+        decode(logits, lengths)
+        go, ran = threading.Event(), []
+        threading.Thread(target=lambda: ran.append(go.wait())).start()
+        go.set()
+        assert any(decode(logits, lengths) and ran for _ in range(20))
+        """
+    )

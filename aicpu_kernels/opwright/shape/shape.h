@@ -36,7 +36,8 @@ class Shape {
 
   bool has_rank() const { return rank_ >= 0; }
   int rank() const { return rank_; }
-  Size operator[](int axis) const { return {min_[axis], max_[axis]}; }
+  // Unknown if the rank is.
+  Size operator[](int axis) const { return has_rank() ? Size(min_[axis], max_[axis]) : Size(); }
   // Only for a shape that is fully known.
   Dims dims() const { return {min_, rank_}; }
 

@@ -67,8 +67,8 @@ struct Shards {
 
 // Calls work(combine) inside Vectorized, with the fastest way to combine the rows of a shard.
 template <class T, class Work>
-void WithCombiner(const Shard& shard, std::initializer_list<const Operand<T>*> operands,
-                  Work work) {
+void WithCombiner(const Shard& shard,
+                  [[maybe_unused]] std::initializer_list<const Operand<T>*> operands, Work work) {
   if constexpr (std::is_same_v<T, String>) {
     work(CombineStrings);
   } else {

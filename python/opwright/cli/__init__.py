@@ -43,15 +43,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(error, file=sys.stderr)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (OpError, OSError) as error:
+    except (OpError, OSError, ModuleNotFoundError) as error:
         print(f"opwright: error: {error}", file=sys.stderr)
-    except ModuleNotFoundError as error:
-        if not (error.name or "").startswith("google"):
-            raise
-        print(
-            "opwright: error: TensorFlow's files need protobuf: pip install protobuf",
-            file=sys.stderr,
-        )
+    except MemoryError:
+        print("opwright: error: out of memory", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 1

@@ -13,7 +13,7 @@ import numpy as np
 from .. import _native
 from ..codegen.names import snake_case
 from ..codegen.writer import write_atomically
-from ..errors import InvalidArgumentError
+from ..errors import InvalidArgumentError, NotFoundError
 from ..runtime.bare_kernel import BareKernel
 from ..runtime.binding import Binding
 from ..runtime.dtypes import Array, name_of
@@ -38,7 +38,12 @@ def _find(arguments: argparse.Namespace) -> Op[Any] | BareKernel:
     if is_named or not (project.root / "aicpu_kernels" / "opwright").exists():
         table = ({} if is_named else table) | load(project).by_name
     names = {snake_case(name): name for name in table}
-    return find_in(table, names.get(arguments.op, arguments.op))
+    try:
+        return find_in(table, names.get(arguments.op, arguments.op))
+    except NotFoundError as error:
+        raise NotFoundError(
+            f"{error}" + "; name its project with --project" * (not is_named)
+        ) from None
 
 
 def _prepare(arguments: argparse.Namespace) -> tuple[Binding, list[Any]]:

@@ -84,7 +84,8 @@ def package(arguments: argparse.Namespace) -> None:
         if arguments.source_only
         else "Source its bin/set_env.bash before CANN starts"
     )
-    print(f"Wrote {folder}. {step}.")
+    origin = "the built-in ops" if project.root == SDK else project.path
+    print(f"Wrote {folder}, from {origin}. {step}.")
 
 
 def cmake_dir(arguments: argparse.Namespace) -> None:

@@ -56,10 +56,10 @@ class _Model:
         # Half precision could hold neither the counts nor the sums.
         wide = np.result_type(dtype, np.float32)
         parts = weights.take(drawn.ids, axis=0), biases.take(drawn.ids), inputs
-        evaluation = objectives.Evaluation(
+        loss, _ = objectives.evaluate(
             np, objective, drawn, *(x.astype(wide, copy=False) for x in parts)
         )
-        return evaluation.loss.astype(dtype, copy=False)
+        return loss.astype(dtype, copy=False)
 
 
 def sampled_softmax_loss(

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from array_api_compat import torch as xp
 
-from .objectives import Evaluation, Objective
+from .objectives import Objective, evaluate, gradients
 from .sample import Sample
 
 
@@ -35,24 +35,22 @@ class _SampledLoss(torch.autograd.Function):  # type: ignore[misc]
         ctx.sparse, ctx.tables = sparse, (weights, biases)
         rows, offsets = (table.index_select(0, ctx.ids).to(wide) for table in (weights, biases))
         with torch.autocast(inputs.device.type, enabled=False):
-            ctx.evaluation = Evaluation(
-                xp, objective, sample, rows, offsets, inputs.detach().to(wide)
-            )
-        # So that PyTorch notices if they are changed in place before the backward pass.
-        ctx.save_for_backward(inputs)
-        # A copy, since a returned tensor that the context also holds would never be freed.
-        return ctx.evaluation.loss.to(dtype, copy=True)
+            loss, kept = evaluate(xp, objective, sample, rows, offsets, inputs.detach().to(wide))
+        # PyTorch frees these after the backward pass, and notices if one is changed before it.
+        ctx.save_for_backward(*kept)
+        return loss.to(dtype)
 
     @staticmethod
     @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
     def backward(ctx: Any, upstream: Any) -> tuple[Any, ...]:
-        (inputs,) = ctx.saved_tensors
-        *of_rows, of_inputs = ctx.evaluation.gradients(upstream.to(ctx.evaluation.loss.dtype))
+        kept = ctx.saved_tensors
+        with torch.autocast(upstream.device.type, enabled=False):
+            *of_rows, of_inputs = gradients(xp, kept, upstream.to(kept[0].dtype))
         of_tables = (
             _scatter(rows, ctx.ids, table, ctx.sparse) if needed else None
             for rows, table, needed in zip(of_rows, ctx.tables, ctx.needs_input_grad, strict=False)
         )
-        return *of_tables, of_inputs.to(inputs.dtype), None, None, None
+        return *of_tables, of_inputs, None, None, None
 
 
 def sampled_loss(

@@ -53,52 +53,58 @@ def noise_contrastive(xp: Any, true: Any, sampled: Any) -> Outcome:
     loss = xp.sum(true_costs - true / true.shape[1], axis=1) + xp.sum(sampled_costs, axis=1)
     sampled -= sampled_costs
     xp.exp(sampled, out=sampled)
-    return Outcome(loss, xp.exp(true - true_costs) - 1 / true.shape[1], sampled, 1)
+    true_slopes = xp.exp(true - true_costs) - 1 / true.shape[1]
+    return Outcome(loss, true_slopes, sampled, xp.ones_like(loss[:, None]))
 
 
-class Evaluation:
-    """One loss on one batch. `weights` and `biases` are those of the sample's ids, in order."""
+def evaluate(
+    xp: Any, objective: Objective, sample: Sample, weights: Any, biases: Any, inputs: Any
+) -> tuple[Any, tuple[Any, ...]]:
+    """Each row's loss, and the arrays that `gradients` takes.
 
-    def __init__(
-        self, xp: Any, objective: Objective, sample: Sample, weights: Any, biases: Any, inputs: Any
-    ) -> None:
-        self.xp, self.inputs = xp, inputs
-        batch, width = inputs.shape
-        labels = batch * sample.num_true
-        self.true_weights = xp.reshape(weights[:labels], (batch, sample.num_true, width))
-        self.sampled_weights = weights[labels:]
-        offsets = biases - xp.asarray(sample.log_counts, device=inputs.device)
-        true = xp.sum(self.true_weights * inputs[:, None, :], axis=2)
-        true += xp.reshape(offsets[:labels], true.shape)
+    `weights` and `biases` are those of the sample's ids, in order.
+    """
+    batch, width = inputs.shape
+    labels = batch * sample.num_true
+    true_weights = xp.reshape(weights[:labels], (batch, sample.num_true, width))
+    sampled_weights = weights[labels:]
+    offsets = biases - xp.asarray(sample.log_counts, device=inputs.device)
+    true = xp.sum(true_weights * inputs[:, None, :], axis=2)
+    true += xp.reshape(offsets[:labels], true.shape)
 
-        height = max(BAND // max(len(self.sampled_weights), 1), 64)
-        self.bands = [slice(first, first + height) for first in range(0, max(batch, 1), height)]
-        self.outcomes = []
-        for band in self.bands:
-            sampled = inputs[band] @ self.sampled_weights.T
-            sampled += offsets[labels:]
-            if hits := sample.hits_in(band):
-                rows, positions = (xp.asarray(part, device=inputs.device) for part in hits)
-                # Finite, and far enough from the limit that subtracting a logit keeps it so.
-                sampled[rows, positions] = xp.finfo(sampled.dtype).min / 4
-            self.outcomes.append(objective(xp, true[band], sampled))
-        self.loss = xp.concat([outcome.loss for outcome in self.outcomes])
+    height = max(BAND // max(len(sampled_weights), 1), 64)
+    outcomes = []
+    for first in range(0, max(batch, 1), height):
+        band = slice(first, first + height)
+        sampled = inputs[band] @ sampled_weights.T
+        sampled += offsets[labels:]
+        if hits := sample.hits_in(band):
+            rows, positions = (xp.asarray(part, device=inputs.device) for part in hits)
+            # Finite, and far enough from the limit that subtracting a logit keeps it so.
+            sampled[rows, positions] = xp.finfo(sampled.dtype).min / 4
+        outcomes.append(objective(xp, true[band], sampled))
+    losses, true_slopes, bands, scales = zip(*outcomes, strict=True)
+    loss, true, scale = (
+        xp.concat(x) if len(x) > 1 else x[0] for x in (losses, true_slopes, scales)
+    )
+    return loss, (inputs, true_weights, sampled_weights, true, scale, *bands)
 
-    def gradients(self, upstream: Any) -> tuple[Any, Any, Any]:
-        """By the weights, the biases and the inputs."""
-        xp, inputs, upstream = self.xp, self.inputs, upstream[:, None]
-        true = xp.concat([outcome.true for outcome in self.outcomes]) * upstream
-        of_inputs = xp.sum(true[:, :, None] * self.true_weights, axis=1)
-        of_weights = of_biases = 0
-        for band, outcome in zip(self.bands, self.outcomes, strict=True):
-            scale = outcome.scale * upstream[band]
-            of_inputs[band] += (outcome.sampled @ self.sampled_weights) * scale
-            of_weights += outcome.sampled.T @ (inputs[band] * scale)
-            of_biases += scale[:, 0] @ outcome.sampled
-        labels = true.shape[0] * true.shape[1]
-        of_true = xp.reshape(true[:, :, None] * inputs[:, None, :], (labels, inputs.shape[1]))
-        return (
-            xp.concat((of_true, of_weights)),
-            xp.concat((xp.reshape(true, (labels,)), of_biases)),
-            of_inputs,
-        )
+
+def gradients(xp: Any, kept: tuple[Any, ...], upstream: Any) -> tuple[Any, Any, Any]:
+    """By the weights, the biases and the inputs."""
+    inputs, true_weights, sampled_weights, true, scale, *bands = kept
+    true, scale = true * upstream[:, None], scale * upstream[:, None]
+    of_inputs = xp.sum(true[:, :, None] * true_weights, axis=1)
+    of_weights = of_biases = end = 0
+    for slopes in bands:
+        band = slice(end, end := end + len(slopes))
+        of_inputs[band] += (slopes @ sampled_weights) * scale[band]
+        of_weights += slopes.T @ (inputs[band] * scale[band])
+        of_biases += scale[band, 0] @ slopes
+    labels = true.shape[0] * true.shape[1]
+    of_true = xp.reshape(true[:, :, None] * inputs[:, None, :], (labels, inputs.shape[1]))
+    return (
+        xp.concat((of_true, of_weights)),
+        xp.concat((xp.reshape(true, (labels,)), of_biases)),
+        of_inputs,
+    )

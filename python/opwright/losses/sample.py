@@ -1,5 +1,6 @@
 """The classes that one step of a sampled loss looks at. This part is NumPy for every caller."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,7 +67,7 @@ def draw(
         sampled_values = ops.log_uniform_candidate_sampler(
             labels, num_true, num_sampled, True, num_classes, *seeds
         )
-    elif len(sampled_values) != 3:
+    elif not isinstance(sampled_values, Collection) or len(sampled_values) != 3:
         raise InvalidArgumentError(f"{loss}: sampled_values must be the three outputs of a sampler")
     else:
         dtypes = ("int64", "float32", "float32")

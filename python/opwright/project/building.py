@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from .layout import SDK, Project, eigen_dir
 
 CROSS_COMPILER = "aarch64-linux-gnu-g++"
 EMULATOR = "qemu-aarch64"
+_UNDEFINED_KERNEL = re.compile(r"undefined .*?opwright::ops::(\w+)::(?:Run|NewState)\b")
 
 
 class Variant(NamedTuple):
@@ -106,6 +108,10 @@ def _compile(project: Project, variant: Variant, folder: Path, progress: bool, l
         # Ninja cleans up after a compiler's error and after Ctrl-C, but not after a full disk.
         if "No space left" not in str(stop):
             sound.write_text(toolchain)
+        if missing := _UNDEFINED_KERNEL.search(str(stop)):
+            name = missing[1]
+            hint = f"{name}.cc must define Run, and then name OPWRIGHT_DEFINE_{name.upper()}"
+            raise BuildError(f"{stop}\n{hint}") from None
         raise
     finally:
         if variant == HOST and project.build_dir.is_relative_to(project.root):

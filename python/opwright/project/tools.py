@@ -11,8 +11,8 @@ from ..errors import BuildError
 
 _PROGRESS = re.compile(r"(\[\d+/\d+\]) (Building|Linking|Performing)\b.*?([^/ ]+?)(\.o)?['\"]?$")
 _CHATTER = re.compile(
-    r"\[\d+/\d+\] |-- |ninja: (no work|Entering|build stopped)|FAILED: |(: && "
-    r")?/\S*(c|g|clang)\+\+\S* .* -o "
+    r"\[\d+/\d+\] |-- |ninja: (no work|Entering|build stopped)|FAILED: "
+    r"|The following files were |  [-+]\S+$|(: && )?/\S*(c|g|clang)\+\+\S* .* -o "
 )
 
 

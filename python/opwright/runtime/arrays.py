@@ -108,6 +108,11 @@ def convert(given: Given, dtype: str) -> Array:
     return array.astype(array.dtype.newbyteorder("="), order="C")
 
 
+def may_become(value: Given, dtypes: Sequence[str]) -> bool:
+    """For plain Python values, by their kind alone."""
+    return not value.array.size or not set(dtypes).isdisjoint(_PREFERRED[_kind(value.array.dtype)])
+
+
 def choose_dtype(values: Sequence[Given], allowed: Sequence[str], default: str | None) -> str:
     """The dtype for plain Python values that share a type variable."""
     kinds = {_kind(value.array.dtype) for value in values if value.array.size}

@@ -10,13 +10,20 @@ from ..errors import InvalidArgumentError, UnimplementedError
 from . import wire
 from .attributes import check_attr
 from .dtypes import GE_NUMBERS
-from .inputs import Groups, Operand, by_port, convert_inputs, declared_length, dtype_of, split_flat
+from .inputs import (
+    MAX_LIST_LENGTH,
+    Groups,
+    Operand,
+    by_port,
+    convert_inputs,
+    declared_length,
+    dtype_of,
+    split_flat,
+)
 from .tensor_spec import GraphValue, TensorSpec
 
 if TYPE_CHECKING:
     from .op import Op
-
-MAX_LIST_LENGTH = 65536
 
 
 class Launch(NamedTuple):

@@ -14,6 +14,8 @@ from .tensor_spec import TensorSpec
 if TYPE_CHECKING:
     from .op import Op
 
+MAX_LIST_LENGTH = 65536
+
 Operand: TypeAlias = Array | TensorSpec
 # The tensors of each port: none for an absent one, any number for a list.
 Groups: TypeAlias = list[list[Operand]]
@@ -63,11 +65,23 @@ def split_flat(op: "Op[Any]", attrs: Mapping[str, Any], flat: Any) -> list[Any]:
 def _read(op: "Op[Any]", port: Port, value: Any) -> list[arrays.Given | TensorSpec]:
     if port.length and not isinstance(value, list | tuple):
         raise InvalidArgumentError(f"{op.name}: input '{port.name}' must be a list of tensors")
+    if port.length and len(value) > MAX_LIST_LENGTH:
+        raise InvalidArgumentError(
+            f"{op.name}: input '{port.name}' has {len(value)} tensors, but a list holds at most "
+            f"{MAX_LIST_LENGTH}"
+        )
     items = value if port.length else [] if value is None and port.optional else [value]
     try:
         return [item if isinstance(item, TensorSpec) else arrays.read(item) for item in items]
     except ValueError as error:
         raise InvalidArgumentError(f"{op.name}: input '{port.name}' {error}") from None
+
+
+def _not_allowed(op: "Op[Any]", port: Port, dtype: str) -> InvalidArgumentError:
+    allowed = ", ".join(port.dtypes or GE_NUMBERS)
+    return InvalidArgumentError(
+        f"{op.name}: input '{port.name}' is {dtype}, but must be one of {allowed}"
+    )
 
 
 def _settle(op: "Op[Any]", members: list[tuple[Port, arrays.Given | TensorSpec]]) -> str | None:
@@ -78,6 +92,8 @@ def _settle(op: "Op[Any]", members: list[tuple[Port, arrays.Given | TensorSpec]]
     for owner, item in members:
         if isinstance(item, arrays.Given) and not item.typed:
             plain.append(item)
+            if port.dtypes and not arrays.may_become(item, port.dtypes):
+                raise _not_allowed(op, owner, name_of(item.array.dtype))
         elif dtype := dtype_of(item if isinstance(item, TensorSpec) else item.array):
             found.setdefault(dtype, owner)
     if len(found) > 1:
@@ -88,10 +104,7 @@ def _settle(op: "Op[Any]", members: list[tuple[Port, arrays.Given | TensorSpec]]
         )
     for dtype, owner in found.items():
         if dtype not in (port.dtypes or GE_NUMBERS):
-            raise InvalidArgumentError(
-                f"{op.name}: input '{owner.name}' is {dtype}, but must be one of "
-                + ", ".join(port.dtypes or GE_NUMBERS)
-            )
+            raise _not_allowed(op, owner, dtype)
         return dtype
     attr = op.attrs.get(port.variable or "")
     default = attr.default if attr and not attr.depth else None

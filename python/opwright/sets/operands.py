@@ -123,6 +123,7 @@ def unify(named: dict[str, Any]) -> list[Operand]:
                 unified.append(_with_dtype(operand, has_dtype, dtype))
             except ValueError as error:
                 failure = f"sets: '{name}' {error}; sets hold either integers or strings"
+                break
         if len(unified) == len(operands):
             return unified
     raise InvalidArgumentError(failure)

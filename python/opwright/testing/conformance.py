@@ -117,6 +117,11 @@ def check(
             if isinstance(specs, Mapping)
             else load_specs(located.root, Path(specs) if specs else None)
         )
+        for name, spec in by_op.items():
+            if not isinstance(spec, OpSpec):
+                raise InvalidArgumentError(
+                    f"the spec of {name} must be an OpSpec, as in OpSpec(reference=f)"
+                )
         chosen = [ops] if isinstance(ops, str) else list(ops or declarations)
         for name in {*chosen, *by_op} - declarations.keys():
             raise NotFoundError(

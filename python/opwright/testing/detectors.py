@@ -75,7 +75,7 @@ def difference(
             at = _first(wrong, ours.shape)
             return (
                 f"output '{name}' differs in {wrong.sum()} of {wrong.size} elements; at "
-                f"{list(at)} it is {ours[at]} against {theirs[at]}"
+                f"{list(at)} the kernel gave {ours[at]}, against {theirs[at]}"
             )
     return None
 

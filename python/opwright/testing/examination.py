@@ -123,29 +123,28 @@ class Examination:
             self.find("unwritten", message, call)
         if gaps or not detectors.difference(names, base.outputs, refilled.outputs, 0):
             return not gaps
-        if detectors.difference(names, base.outputs, self.launch(call).outputs, 0):
-            note = (
-                "equal launches gave different results, so splits and references were not compared"
-            )
-            self.report.notes += [note] * (note not in self.report.notes)
+        if detail := detectors.difference(names, base.outputs, self.launch(call).outputs, 0):
+            # Existing kernels cannot declare that they are random.
+            op = call.binding.op
+            if self.spec.reference or (op.generated_kernel and not op.stateful):
+                self.find("unrepeatable", f"equal launches gave different results: {detail}", call)
+            else:
+                note = "equal launches gave different results, so splits were not compared"
+                self.report.notes += [note] * (note not in self.report.notes)
             return False
         return self.compare(
             "unwritten", "the result depends on what the outputs held before", call, base, refilled
         )
 
     def check_partial_shapes(self, call: Call, base: Outcome) -> None:
-        """Hiding sizes from InferShape must never make it contradict the real result."""
-        for hidden in (0.0, 0.4, 1.0):
-            specs: list[list[Any]] = [
-                [
-                    TensorSpec(
-                        dtype_of(a),
-                        [None if self.rng.random() < hidden else n for n in a.shape or ()],
-                    )
-                    for a in group
-                ]
-                for group in call.groups
-            ]
+        """Hiding sizes or ranks from InferShape must never make it contradict the real result."""
+
+        def hide(tensor: Any, sizes: float, ranks: float) -> TensorSpec:
+            dims = [None if self.rng.random() < sizes else n for n in tensor.shape]
+            return TensorSpec(dtype_of(tensor), None if self.rng.random() < ranks else dims)
+
+        for shares in ((0, 0), (0.4, 0), (1, 0), (0, 0.5)):
+            specs: list[list[Any]] = [[hide(a, *shares) for a in group] for group in call.groups]
             inferred = self.runner.infer(call.binding, specs)
             if inferred.error:
                 self.find("shape", f"InferShape fails for {specs}: {inferred.message}", call)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 class Finding(NamedTuple):
     op: str
-    # overrun, input-write, unwritten, split, shape, getter, exception, kernel, thread, crash, hang,
-    # sanitizer, reference, target, refused, precondition, unimplemented or coverage.
+    # docs/checks.md lists the kinds.
     kind: str
     message: str
     # The command that makes the failing call again.
@@ -57,10 +56,8 @@ class Report:
 
     def summary(self) -> str:
         verdict = "passed" if self.ok else "FAILED"
-        return (
-            f"{verdict}: {len(self.ops)} ops, {self.launches} launches, {len(self.findings)} "
-            "findings"
-        )
+        counts = f"{len(self.ops)} ops, {self.launches} launches, {len(self.findings)} findings"
+        return f"{verdict}: {counts}" + "; no op has a kernel" * (not self.ops)
 
     def __str__(self) -> str:
         return "\n".join([*map(str, self.ops), self.summary()])

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import NotFoundError
+from ..errors import InvalidArgumentError, NotFoundError
 
 # The arguments of one call, by name. A kernel with no shape rule also needs `outputs`, and one with
 # no prototype has just `inputs`, `attrs` and `outputs`.
@@ -24,6 +24,10 @@ class OpSpec:
     reference: Callable[..., Any] | None = None
     # For floats. The default suits the dtype.
     tolerance: float | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.samples, Mapping):
+            raise InvalidArgumentError("OpSpec: samples is one call, but must be a list of calls")
 
 
 def load_specs(root: Path, named: Path | None = None) -> Mapping[str, OpSpec]:
