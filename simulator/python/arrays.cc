@@ -74,6 +74,17 @@ void ForEachString(PyArrayObject* array, const std::function<std::string()>& lab
   }
 }
 
+// Most words take two overlapping moves, which cost less than a call of memcpy.
+void CopyString(std::string_view string, char* to) {
+  const size_t size = string.size();
+  if (size < 4 || size > 8) {
+    string.copy(to, size);
+    return;
+  }
+  std::memcpy(to, string.data(), 4);
+  std::memcpy(to + size - 4, string.data() + size - 4, 4);
+}
+
 py::object UnpackStrings(const Spec& spec, bool text) {
   py::object array = NewArray(spec);
   auto** items = static_cast<PyObject**>(DataOf(array));
@@ -106,7 +117,8 @@ PyArray_Descr* DescrOf(aicpu::DataType dtype) {
   return reinterpret_cast<PyArray_Descr*>(descr);
 }
 
-PackedStrings PackStrings(PyArrayObject* array, const std::function<std::string()>& label) {
+[[gnu::flatten]] PackedStrings PackStrings(PyArrayObject* array,
+                                           const std::function<std::string()>& label) {
   const auto allocate = [](uint64_t bytes) {
     Block block(bytes);
     if (block.data() == nullptr) throw std::bad_alloc();
@@ -127,7 +139,7 @@ PackedStrings PackStrings(PyArrayObject* array, const std::function<std::string(
     char* const buffer = block.data();
     reinterpret_cast<StringHead*>(buffer)[position++] = {static_cast<int64_t>(offset),
                                                          static_cast<int64_t>(string.size())};
-    string.copy(buffer + offset, string.size());
+    CopyString(string, buffer + offset);
     buffer[end - 1] = '\0';
     offset = end;
   });
