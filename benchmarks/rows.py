@@ -13,14 +13,13 @@ class Goal(NamedTuple):
     # For a cost: times the rival's. The ratio is then shown that way round.
     at_most: float = 0
 
+    def is_met_by(self, ratio: float) -> bool:
+        return ratio <= self.at_most if self.at_most else ratio >= self.at_least
+
     def __str__(self) -> str:
-        return (
-            f"≤ {self.at_most:g}"
-            if self.at_most
-            else f"≥ {self.at_least:g}"
-            if self.at_least
-            else ""
-        )
+        if self.at_most:
+            return f"≤ {self.at_most:g}"
+        return f"≥ {self.at_least:g}" if self.at_least else ""
 
 
 class Row(NamedTuple):
@@ -40,11 +39,7 @@ class Row(NamedTuple):
     @property
     def verdict(self) -> str:
         """Empty where the goal is simply met."""
-        if (
-            self.ratio <= self.goal.at_most
-            if self.goal.at_most
-            else self.ratio >= self.goal.at_least
-        ):
+        if self.goal.is_met_by(self.ratio):
             return ""
         if not (self.floor and self.goal.or_floor):
             return "**missed**"

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -65,7 +66,7 @@ def _edit_loop(project: Path) -> Iterator[Row]:
     command = next(step["command"] for step in steps if step["file"] == str(kernel))
     bare = partial(
         subprocess.run,
-        command.replace(" -o ", " -o bare.o -MD -MT "),
+        re.sub(r" -o \S+", " -o bare.o", command),
         shell=True,
         check=True,
         cwd=project,

@@ -78,10 +78,8 @@ def import_sources(arguments: argparse.Namespace) -> int:
         raise NotFoundError(f"no op could be read from {', '.join(map(str, arguments.sources))}")
     write_atomically(arguments.output, registry_yaml(ops).encode())
     lost = len({remark.op for remark in found.failures})
-    print(
-        f"Wrote {len(ops)} ops to {arguments.output}: {len(found.repairs)} remarks, {lost} ops not "
-        "imported"
-    )
+    counts = f"{len(found.repairs)} remarks, {lost} ops not imported"
+    print(f"Wrote {len(ops)} ops to {arguments.output}: {counts}")
     return 1 if lost else 0
 
 
@@ -95,10 +93,8 @@ def export(arguments: argparse.Namespace) -> None:
     write_atomically(arguments.oplist, to_op_list(registry, skipped))
     for note in skipped:
         print(note, file=sys.stderr)
-    print(
-        f"Wrote {len(registry.ops) - len(skipped)} ops to {arguments.oplist}; {len(skipped)} "
-        "skipped"
-    )
+    written = len(registry.ops) - len(skipped)
+    print(f"Wrote {written} ops to {arguments.oplist}; {len(skipped)} skipped")
 
 
 def schema(arguments: argparse.Namespace) -> None:

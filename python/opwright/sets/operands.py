@@ -114,9 +114,10 @@ def unify(named: dict[str, Any]) -> list[Operand]:
         preferred = "string"
     elif typed and all(dtype.kind in "iu" for dtype in typed):
         preferred = name_of(np.result_type(*typed))
-    for dtype in dict.fromkeys(
-        [preferred] * (preferred in (*_OP_INTEGERS, "string")) + ["int64"] * (preferred != "string")
-    ):
+    candidates = [preferred] if preferred in (*_OP_INTEGERS, "string") else []
+    if preferred not in ("string", "int64"):
+        candidates.append("int64")
+    for dtype in candidates:
         unified = []
         for name, (operand, has_dtype) in zip(named, operands, strict=True):
             try:
@@ -124,7 +125,7 @@ def unify(named: dict[str, Any]) -> list[Operand]:
             except ValueError as error:
                 failure = f"sets: '{name}' {error}; sets hold either integers or strings"
                 break
-        if len(unified) == len(operands):
+        else:
             return unified
     raise InvalidArgumentError(failure)
 

@@ -65,13 +65,9 @@ class Call(NamedTuple):
         def plain(value: Any) -> Any:
             if isinstance(value, tuple) or (isinstance(value, np.ndarray) and value.ndim == 1):
                 return [plain(item) for item in value]
-            return (
-                value.decode(errors="surrogateescape")
-                if isinstance(value, bytes)
-                else value.item()
-                if isinstance(value, np.generic)
-                else value
-            )
+            if isinstance(value, bytes):
+                return value.decode(errors="surrogateescape")
+            return value.item() if isinstance(value, np.generic) else value
 
         return {name: plain(self.binding.attrs[name]) for name in self.binding.op.given_attrs}
 

@@ -30,9 +30,17 @@ _SPLITS = {
     "with ParallelFor cut in 2": Conditions(threads=2, pieces=2, ignore_grain=True),
     "with ParallelFor cut in 13": Conditions(threads=7, pieces=13, ignore_grain=True),
 }
-# A kernel may refuse a call. Any other error is a fault, of this kind.
-_FAULTS = {"Internal": "kernel", "Unimplemented": "unimplemented"}
+# A kernel may refuse a call. Any other error is a fault.
 _REFUSALS = ("InvalidArgument", "NotFound", "ResourceExhausted", "Failed")
+
+
+def _kind_of_fault(outcome: Outcome) -> str:
+    if outcome.error != "Internal":
+        return outcome.error.lower()
+    # The adapter reports as internal errors what the simulator finds in an existing kernel.
+    if "exception" in outcome.message:
+        return "exception"
+    return "shape" if "output '" in outcome.message else "kernel"
 
 
 class _GiveUp(Exception):
@@ -82,15 +90,7 @@ class Examination:
         for kind, message in outcome.findings:
             self.find(kind, message, call)
         if outcome.error and outcome.error not in _REFUSALS:
-            kind = _FAULTS.get(outcome.error, outcome.error)
-            if kind == "kernel":
-                kind = (
-                    "exception"
-                    if "exception" in outcome.message
-                    else "shape"
-                    if "output '" in outcome.message
-                    else kind
-                )
+            kind = _kind_of_fault(outcome)
             self.find(kind, outcome.message, call)
             if kind in ("hang", "sanitizer", "unimplemented"):
                 raise _GiveUp
@@ -152,13 +152,9 @@ class Examination:
                 call.output_names(), inferred.outputs, base.outputs, strict=False
             ):
                 if detectors.contradicts(spec, array):
+                    claim = f"InferShape gives {spec} for {specs}"
                     self.find(
-                        "shape",
-                        (
-                            f"output '{name}' has shape {array.shape}, but InferShape gives {spec} "
-                            f"for {specs}"
-                        ),
-                        call,
+                        "shape", f"output '{name}' has shape {array.shape}, but {claim}", call
                     )
 
     def check_reference(self, call: Call, base: Outcome) -> None:
