@@ -37,22 +37,21 @@ void ForEachString(PyArrayObject* array, const std::function<std::string()>& lab
     throw Error(kInvalidArgument, label() + " must hold strings, but element " +
                                       std::to_string(position) + " " + cause);
   };
-  const auto visit_object = [&](npy_intp position, PyObject* object) {
-    if (PyBytes_Check(object)) {
-      return visit(std::string_view(PyBytes_AS_STRING(object), PyBytes_GET_SIZE(object)));
-    }
+  const auto utf8_of = [&](npy_intp position, PyObject* object) {
     if (!PyUnicode_Check(object))
       refuse(position, std::string("is of type ") + Py_TYPE(object)->tp_name);
     Py_ssize_t length = 0;
     const char* bytes = PyUnicode_AsUTF8AndSize(object, &length);
     if (bytes == nullptr) refuse(position, "cannot be encoded as UTF-8");
-    visit(std::string_view(bytes, length));
+    return std::string_view(bytes, length);
   };
   std::string ascii(kind == NPY_UNICODE ? width / sizeof(Py_UCS4) : 0, '\0');
   for (npy_intp position = 0; position < count; ++position, item += width) {
     if (kind == NPY_OBJECT) {
       PyObject* object = *reinterpret_cast<PyObject* const*>(item);
-      visit_object(position, object == nullptr ? Py_None : object);
+      visit(object != nullptr && PyBytes_Check(object)
+                ? std::string_view(PyBytes_AS_STRING(object), PyBytes_GET_SIZE(object))
+                : utf8_of(position, object == nullptr ? Py_None : object));
     } else if (kind == NPY_STRING) {
       const std::string_view padded(item, width);
       visit(padded.substr(0, padded.find_last_not_of('\0') + 1));
@@ -68,7 +67,7 @@ void ForEachString(PyArrayObject* array, const std::function<std::string()>& lab
       if (seen < 0x80) {
         visit(std::string_view(ascii.data(), length));
       } else {
-        visit_object(position, Own(PyArray_GETITEM(array, item)).ptr());
+        visit(utf8_of(position, Own(PyArray_GETITEM(array, item)).ptr()));
       }
     }
   }
@@ -117,8 +116,7 @@ PyArray_Descr* DescrOf(aicpu::DataType dtype) {
   return reinterpret_cast<PyArray_Descr*>(descr);
 }
 
-[[gnu::flatten]] PackedStrings PackStrings(PyArrayObject* array,
-                                           const std::function<std::string()>& label) {
+PackedStrings PackStrings(PyArrayObject* array, const std::function<std::string()>& label) {
   const auto allocate = [](uint64_t bytes) {
     Block block(bytes);
     if (block.data() == nullptr) throw std::bad_alloc();
@@ -130,7 +128,7 @@ PyArray_Descr* DescrOf(aicpu::DataType dtype) {
   Block block = allocate(count * (sizeof(StringHead) + kUsualLength));
   uint64_t offset = count * sizeof(StringHead);
   uint64_t position = 0;
-  ForEachString(array, label, [&](std::string_view string) {
+  ForEachString(array, label, [&](std::string_view string) __attribute__((always_inline)) {
     const uint64_t end = offset + string.size() + 1;
     if (end > block.bytes()) {
       const Block full = std::exchange(block, allocate(end + (end / 2)));
