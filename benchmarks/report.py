@@ -42,12 +42,13 @@ def _listing(rows: Iterable[Row], rival: str) -> str:
 
 def _by_op(rows: Sequence[Row]) -> str:
     """One column for each label. A miss is in bold."""
-    goals = {row.label: row.goal for row in rows}
+    goals: dict[str, set[str]] = {}
     cells: dict[str, list[str]] = {}
     for row in rows:
+        goals.setdefault(row.label, set()).add(str(row.goal))
         bold = "**" * bool(row.verdict)
         cells.setdefault(row.group, [row.group]).append(f"{bold}{show_ratio(row.ratio)}{bold}")
-    header = [f"{label} ({goal})" for label, goal in goals.items()]
+    header = [f"{label} ({' or '.join(sorted(each))})" for label, each in goals.items()]
     return _table(["Op", *header], cells.values())
 
 
