@@ -27,27 +27,26 @@ struct Lanes {
     result[size++] = 0;
   }
 
-  // step(lane, u, v) takes two uniforms, and sets `result` and `finished`.
+  // step(lanes, lane, u, v) takes two uniforms, and sets `result` and `finished`. The lanes that go
+  // on move `advance` blocks along their streams.
   template <class Step>
-  void Finish(const Philox& philox, double* draws, Step step) {
-    while (size > 0) {
-      Blocks blocks;
-      philox.Gather(offset, size, blocks);
-      const int lanes = (size + kVector - 1) / kVector * kVector;
-      for (int i = size; i < lanes; ++i) Move(0, i);
-      Vectorized([this, &blocks, lanes, step] {
-        for (int i = 0; i < lanes; ++i) {
-          step(*this, i, UnitDouble(blocks.word[2][i], blocks.word[3][i]),
-               UnitDouble(blocks.word[0][i], blocks.word[1][i]));
-        }
-      });
-      const int stepped = std::exchange(size, 0);
-      for (int i = 0; i < stepped; ++i) {
-        draws[slot[i]] = result[i];
-        ++offset[i];
-        Move(i, size);
-        size += finished[i] == 0 ? 1 : 0;
+  void Round(const Philox& philox, double* draws, uint64_t advance, Step step) {
+    Blocks blocks;
+    philox.Gather(offset, size, blocks);
+    const int lanes = (size + kVector - 1) / kVector * kVector;
+    for (int i = size; i < lanes; ++i) Move(0, i);
+    Vectorized([this, &blocks, lanes, step] {
+      for (int i = 0; i < lanes; ++i) {
+        step(*this, i, UnitDouble(blocks.word[2][i], blocks.word[3][i]),
+             UnitDouble(blocks.word[0][i], blocks.word[1][i]));
       }
+    });
+    const int stepped = std::exchange(size, 0);
+    for (int i = 0; i < stepped; ++i) {
+      draws[slot[i]] = result[i];
+      offset[i] += advance;
+      Move(i, size);
+      size += finished[i] == 0 ? 1 : 0;
     }
   }
 
@@ -105,6 +104,7 @@ inline double Tail(const Tails& exact, double k) {
 }
 
 // One attempt of Hörmann's transformed rejection with a squeeze (BTRS, 1993).
+template <bool kOnlySqueeze>
 inline void RejectionStep(const Tails& tails, Lanes& lanes, int i, double u, double v) {
   const double n = lanes.count[i];
   const double p = lanes.rate[i];
@@ -114,6 +114,10 @@ inline void RejectionStep(const Tails& tails, Lanes& lanes, int i, double u, dou
   const double centred = u - 0.5;
   const double margin = 0.5 - std::fabs(centred);
   const double k = std::floor((((2 * a / margin) + b) * centred) + ((n * p) + 0.5));
+  const auto one_if = [](bool condition) { return condition ? 1.0 : 0.0; };
+  lanes.result[i] = k;
+  lanes.finished[i] = one_if(margin >= 0.07) * one_if(v <= 0.92 - (4.2 / b));
+  if (kOnlySqueeze) return;
 
   const double mode = std::floor((n + 1) * p);
   const double odds = p / (1 - p);
@@ -122,10 +126,7 @@ inline void RejectionStep(const Tails& tails, Lanes& lanes, int i, double u, dou
                          ((n + 1) * Log((n - mode + 1) / (n - k + 1))) +
                          ((k + 0.5) * Log(odds * (n - k + 1) / (k + 1))) + Tail(tails, mode) +
                          Tail(tails, n - mode) - Tail(tails, k) - Tail(tails, n - k);
-  const auto one_if = [](bool condition) { return condition ? 1.0 : 0.0; };
-  const double squeezed = one_if(margin >= 0.07) * one_if(v <= 0.92 - (4.2 / b));
-  lanes.result[i] = k;
-  lanes.finished[i] = squeezed + (one_if(k >= 0) * one_if(k <= n) * one_if(height <= density));
+  lanes.finished[i] += one_if(k >= 0) * one_if(k <= n) * one_if(height <= density);
 }
 
 }  // namespace
@@ -162,13 +163,19 @@ void Draw(const Philox& philox, const Parameters* parameters, int64_t batch, int
         ++sample;
       }
     }
-    inverting.Finish(philox, draws, [](Lanes& lanes, int lane, double u, double v) {
-      InversionStep(lanes, lane, u, v);
-    });
-    rejecting.Finish(philox, draws,
-                     [tails = exact_tails](Lanes& lanes, int lane, double u, double v) {
-                       RejectionStep(tails, lanes, lane, u, v);
-                     });
+    while (inverting.size > 0) {
+      inverting.Round(philox, draws, 1, [](auto&&... arguments) { InversionStep(arguments...); });
+    }
+    // The squeeze settles most draws without a logarithm. The others then use the same block.
+    if (rejecting.size > 2 * kVector) {
+      rejecting.Round(philox, draws, 0,
+                      [](auto&&... arguments) { RejectionStep<true>(Tails(), arguments...); });
+    }
+    while (rejecting.size > 0) {
+      rejecting.Round(philox, draws, 1, [tails = exact_tails](auto&&... arguments) {
+        RejectionStep<false>(tails, arguments...);
+      });
+    }
     for (int i = 0; i < length; ++i)
       draws[i] = chosen[i]->mirrored ? chosen[i]->count - draws[i] : draws[i];
   }
