@@ -80,9 +80,8 @@ py::object Caller::Call(PyObject* const* inputs, size_t count, PyObject* name) {
 
   std::optional<UnreadyInputs> unready;
   if (takes_list_.size() == count) unready = UnreadyInputs::Read(inputs, takes_list_);
-  if (const auto known = unready ? decisions_.find(unready->kinds()) : decisions_.end();
-      known != decisions_.end()) {
-    const VariantPointer variant = known->second;
+  if (unready && decisions_.count(unready->kinds()) != 0) {
+    const VariantPointer variant = decisions_[unready->kinds()];
     const std::vector<PyObject*> arrays = unready->Convert(variant->dtypes);
     return Run(*variant, arrays.data(), arrays.size());
   }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,7 +28,7 @@ class WireReader {
   std::vector<T> Array() {
     const std::string_view blob = Blob();
     std::vector<T> values(blob.size() / sizeof(T));
-    if (!values.empty()) std::memcpy(values.data(), blob.data(), values.size() * sizeof(T));
+    blob.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
     return values;
   }
 
