@@ -1,5 +1,6 @@
 #include "generated/sparse_to_dense.h"
 
+#include "opwright/algorithms/bisection.h"
 #include "opwright/algorithms/elementwise.h"
 #include "opwright/algorithms/sparse_indices.h"
 
@@ -32,11 +33,7 @@ void Scatter(const Args<T, Index>& args, int64_t entries, Rank rank, bool increa
   // Each stretch gets its entries while it is still in the cache.
   constexpr int64_t kStretch = 4096;
   ParallelFor(args.dense.size(), kElementGrain, [&](int64_t begin, int64_t end) {
-    int64_t entry = 0;
-    for (int64_t high = entries; entry < high;) {
-      const int64_t middle = entry + ((high - entry) / 2);
-      position(middle) < begin ? entry = middle + 1 : high = middle;
-    }
+    int64_t entry = LowerBound(0, entries, begin, position);
     for (; begin < end; begin += kStretch) {
       const int64_t length = std::min(kStretch, end - begin);
       Fill(args.default_value(), Out<T>(args.dense.data() + begin, {length}));

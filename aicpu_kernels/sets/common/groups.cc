@@ -1,5 +1,6 @@
 #include "sets/common/groups.h"
 
+#include "opwright/algorithms/bisection.h"
 #include "opwright/algorithms/sorting.h"
 #include "opwright/algorithms/sparse_indices.h"
 
@@ -57,16 +58,7 @@ void Groups::SortByGroup() {
 int64_t Groups::Start(int64_t group) const {
   if (keys_ == nullptr || group == 0) return group * width_;
   if (keys_[(size_ - 1) * stride_] < group) return size_;
-  int64_t low = 0;
-  for (int64_t high = size_; low < high;) {
-    const int64_t middle = low + ((high - low) / 2);
-    if (keys_[middle * stride_] < group) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  return LowerBound(0, size_, group, [this](int64_t i) { return keys_[i * stride_]; });
 }
 
 }  // namespace opwright::sets

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "opwright/algorithms/bisection.h"
 #include "sets/common/integer_rows.h"
 #include "sets/common/string_rows.h"
 
@@ -37,15 +38,8 @@ struct Shards {
     const auto start = [&](int64_t group) { return a.Start(group) + b.Start(group); };
     const int64_t wanted = std::clamp<int64_t>(total / kValuesPerShard, 1, kMaxShards);
     for (int64_t k = 1, first = 0; k <= wanted && first < groups; ++k) {
-      int64_t end = k == wanted ? groups : first;
-      for (int64_t high = groups; end < high;) {
-        const int64_t middle = end + ((high - end) / 2);
-        if (start(middle) < total / wanted * k) {
-          end = middle + 1;
-        } else {
-          high = middle;
-        }
-      }
+      const int64_t end =
+          k == wanted ? groups : LowerBound(first, groups, total / wanted * k, start);
       if (end == first) continue;
       items[count++] = {first, end, start(first), max_runs, 0, 0, 0, 0};
       max_runs += std::min(end - first, start(end) - start(first));
