@@ -23,7 +23,8 @@ if(Python_FOUND)
   if(NOT lacks_generator)
     execute_process(COMMAND "${Python_EXECUTABLE}" -B -m codegen
       WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" COMMAND_ERROR_IS_FATAL ANY)
-    file(GLOB_RECURSE generator_inputs registry/*.yaml codegen/*.py codegen/*.j2)
+    file(GLOB_RECURSE generator_inputs registry/*.yaml codegen/*.py codegen/*.j2
+      python/opwright/model/*.py)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ops.yaml ${generator_inputs})
   endif()
   execute_process(
@@ -68,7 +69,7 @@ if(OPWRIGHT_PYTHON)
   set_target_properties(_native PROPERTIES CXX_STANDARD 17 UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
     INSTALL_RPATH "$ORIGIN/lib")
   set_source_files_properties(simulator/python/module.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  target_include_directories(_native PRIVATE simulator)
+  target_include_directories(_native PRIVATE simulator aicpu_kernels)
   target_link_libraries(_native PRIVATE opwright::simulator Python::NumPy)
   _opwright_sanitize(_native)
   install(TARGETS _native DESTINATION opwright)

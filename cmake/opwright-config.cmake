@@ -37,6 +37,10 @@ function(_opwright_for_host target)
   _opwright_sanitize(${target})
 endfunction()
 
+# The simulator's own sources also see the kernel library's host_interface.h.
+set(_opwright_simulator_sources "${OPWRIGHT_SDK}/simulator" "${OPWRIGHT_SDK}/aicpu_kernels"
+  CACHE INTERNAL "")
+
 # An installed opwright has its libraries built. They serve unless the build needs other code.
 set(_opwright_built "${OPWRIGHT_SDK}/../lib")
 if(NOT EXISTS "${_opwright_built}/libopwright_simulator.so" OR CMAKE_CROSSCOMPILING
@@ -45,7 +49,7 @@ if(NOT EXISTS "${_opwright_built}/libopwright_simulator.so" OR CMAKE_CROSSCOMPIL
     "${OPWRIGHT_SDK_GLOB}/simulator/ge/*.cc" "${OPWRIGHT_SDK_GLOB}/simulator/runtime/*.cc")
   add_library(opwright_simulator SHARED ${sources} "${OPWRIGHT_SDK}/simulator/runner/audit.cc")
   _opwright_for_host(opwright_simulator)
-  target_include_directories(opwright_simulator PRIVATE "${OPWRIGHT_SDK}/simulator"
+  target_include_directories(opwright_simulator PRIVATE ${_opwright_simulator_sources}
     PUBLIC "${OPWRIGHT_SDK}/simulator/include")
   target_link_libraries(opwright_simulator PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(opwright_simulator PRIVATE -Wl,-Bsymbolic-functions)
@@ -94,17 +98,20 @@ function(opwright_add_project target folder)
   _opwright_add_kernel_library(${target}_kernel_library "${library_root}")
 
   opwright_list_sources("${folder}")
-  opwright_add_kernels(${target} ${ADAPTERS} ${PROTOTYPES} ${KERNELS} ${SHAPE_FUNCTIONS} ${MAPPING})
+  opwright_add_kernels(${target} ${ADAPTERS} ${SHAPE_RULES} ${PROTOTYPES} ${MAPPING}
+    ${KERNELS} ${SHAPE_FUNCTIONS})
   opwright_include_project(${target} "${folder}")
   opwright_include_project(${target} "${library_root}")
   opwright_batch_generated(${target} ${KERNELS} ${SHAPE_FUNCTIONS})
   target_link_libraries(${target} PRIVATE ${target}_kernel_library opwright::simulator)
+  # Only the host refers to it.
+  target_link_options(${target} PRIVATE -Wl,--undefined=opwright_connect)
 endfunction()
 
 function(opwright_add_runner target)
   add_executable(${target} "${OPWRIGHT_SDK}/simulator/runner/main.cc")
   _opwright_for_host(${target})
-  target_include_directories(${target} PRIVATE "${OPWRIGHT_SDK}/simulator")
+  target_include_directories(${target} PRIVATE ${_opwright_simulator_sources})
   target_link_libraries(${target} PRIVATE opwright::simulator ${CMAKE_DL_LIBS})
   set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
 endfunction()

@@ -8,7 +8,7 @@ function(opwright_literal_glob result folder)
 endfunction()
 
 # Sets these lists for the project in `folder`:
-#   PROTOTYPES, MAPPING, ADAPTERS                        generated
+#   PROTOTYPES, MAPPING, SHAPE_RULES, ADAPTERS           generated
 #   KERNELS, SHAPE_FUNCTIONS                             the author's
 #   SHAPE_LIBRARY, KERNEL_LIBRARY, INFERENCE_LIBRARY     opwright's, if the project carries them
 function(opwright_list_sources folder)
@@ -22,6 +22,7 @@ function(opwright_list_sources folder)
     PROTOTYPES "^op_proto/"
     SHAPE_LIBRARY "^aicpu_kernels/opwright/(base|shape)/"
     KERNEL_LIBRARY "^aicpu_kernels/opwright/"
+    SHAPE_RULES "^aicpu_kernels/generated/shapes/"
     ADAPTERS "^aicpu_kernels/generated/"
     SHAPE_FUNCTIONS "[.]shape[.]cc$"
     KERNELS ".")

@@ -1,11 +1,13 @@
 """A project laid out as msopgen and Ascend/samples do it, with no registry."""
 
+import json
 import re
 from pathlib import Path
 
+from ..model import Registry
 from .diagnostics import Location, SourceError, excerpt, problem, read_bytes
 from .importers.sources import import_ops
-from .model import Registry
+from .targets import op_info
 from .targets.op_info import OpInfo
 
 _SECTION = re.compile(r"\[\s*([^\s\]]+)\s*\]\s*(?:[#;].*)?")
@@ -16,7 +18,7 @@ def read_prototypes(root: Path) -> Registry:
     ops, found = import_ops([root / "op_proto"])
     if found.failures:
         raise SourceError(*(remark.diagnostic for remark in found.failures))
-    return Registry("classic", tuple(ops), ("op_proto",))
+    return Registry("classic", tuple(ops), {"op_proto": ""})
 
 
 def read_op_info(root: Path) -> OpInfo:
@@ -40,3 +42,9 @@ def read_op_info(root: Path) -> OpInfo:
                 group, key, value = setting.groups()
                 info[op].setdefault(group, {})[key] = value
     return info
+
+
+def op_info_file(root: Path, info: OpInfo, faults: list[str]) -> dict[str, bytes]:
+    """The op info as a package holds it. Adds what is wrong with it to `faults`."""
+    faults += op_info.faults_in(info, {op.name: op for op in read_prototypes(root).ops})
+    return {op_info.PATH: json.dumps(info, indent=2).encode()}

@@ -6,21 +6,18 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import classic
+from ..model import Registry
+from . import classic, targets
 from .diagnostics import Location, Problems, problem, suggest
-from .generate import OP_INFO, device_files, render
 from .loader import load_registry
-from .model import Op, Registry
 from .names import IDENTIFIER, camel_case
-from .targets.op_info import KERNEL_LIBRARY, OpInfo, runs_on_device
+from .rendering import render
+from .targets import kernel
 
 # Maps each op's own name to its name in GE.
 NAMES_FILE = "opwright_names.json"
 
 Tree = dict[str, bytes]
-
-# GE leaves the first out of a kernel's context, and turns the second into a list of shapes.
-_UNDELIVERED_ATTRS = ("list[bool]", "list[list[int]]")
 
 
 @dataclass
@@ -38,54 +35,6 @@ def _files(folder: Path, into: str, skip: Collection[str] = ()) -> Tree:
         for path in paths
         if path.parts[0] not in skip and not any(part.startswith(".") for part in path.parts)
     }
-
-
-def _unbounded(op: Op) -> Iterator[str]:
-    """GE sizes a bounded output from the shapes of the inputs, before it has their values."""
-    from_shapes = replace(op, inputs=tuple(port for port in op.inputs if not port.holds_shape))
-    from_values = op.symbols().keys() - from_shapes.symbols().keys()
-    bounds = dict(op.bounded)
-    for port in op.outputs if op.bounded else ():
-        for dim in port.dims or ():
-            expr = bounds[str(dim.value)] if dim.op == "bounded" else dim
-            counted = [arg for part in expr.walk() if part.op == "len" for arg in part.args]
-            needed = (part for part in expr.walk() if not any(part is group for group in counted))
-            if names := from_values & {
-                part.value for part in needed if part.op in ("size", "group")
-            }:
-                yield (
-                    f"output '{port.name}' has no finite bound on a device, because '{min(names)}' "
-                    "comes from an input's values; bound it by the inputs' shapes"
-                )
-
-
-def _info_faults(info: OpInfo, prototypes: Mapping[str, Op]) -> Iterator[str]:
-    for name, entry in info.items():
-        if name not in prototypes:
-            yield f"{name}: the op info has it, but no prototype does{suggest(name, prototypes)}"
-            continue
-        if entry["opInfo"].get("subTypeOfInferShape") == "4":
-            yield (
-                f"{name}: its outputs have no finite bound (subTypeOfInferShape is 4); give them a "
-                "shape range and use 3"
-            )
-        if entry["opInfo"].get("kernelSo") != KERNEL_LIBRARY:
-            yield (
-                f"{name}: opInfo.kernelSo must be {KERNEL_LIBRARY}, which is what the package holds"
-            )
-        for key, port in entry.items():
-            if not (match := re.fullmatch(r"(?:dynamic_)?(in|out)put\d+", key)):
-                continue
-            ports = prototypes[name].inputs if match[1] == "in" else prototypes[name].outputs
-            names = [declared.ge_name for declared in ports]
-            if port.get("name") not in names:
-                given = port.get("name", "")
-                yield (
-                    f"{name}: {key}.name is '{given}', which is not in the prototype, so GE would "
-                    f"skip its dtype check{suggest(given, names)}"
-                )
-            if match[1] == "out" and "DT_STRING" in port.get("type", ""):
-                yield f"{name}: {key} is a string output, for which a device reserves no room"
 
 
 def _ge_types(
@@ -111,23 +60,11 @@ def _registry_faults(
                 f"{op.name}: --replace-builtin is refused, because the registry does not mark it "
                 "`builtin: same_prototype`"
             )
-        if not runs_on_device(op):
-            yield (
-                f"{op.name}: it has a string output, for which a device reserves no room; choose "
-                "the others with --ops"
-            )
-        for attr in op.attrs:
-            if attr.type in _UNDELIVERED_ATTRS:
-                yield (
-                    f"{op.name}: attribute '{attr.name}' is a {attr.type}, which does not reach a "
-                    "kernel on a device; use list[int]"
-                )
-        yield from (f"{op.name}: {fault}" for fault in _unbounded(op))
 
 
 def _registry_tree(
     file: Path, sdk: Path, options: PackageOptions, faults: list[str]
-) -> tuple[str, Tree, dict[str, Op]]:
+) -> tuple[str, Tree]:
     whole = load_registry(file)
     # A prototype with no kernel could only hide a built-in op.
     chosen = tuple(
@@ -140,10 +77,7 @@ def _registry_tree(
     tree = _files(sdk / "aicpu_kernels/opwright", "aicpu_kernels/opwright")
     tree |= _files(sdk / "op_proto/opwright", "op_proto/opwright")
     left_out = {
-        f"{op.snake_name}{end}"
-        for op in whole.ops
-        if op.name not in names
-        for end in (".cc", ".shape.cc")
+        name for op in whole.ops if op.name not in names for name in kernel.hand_written(op)
     }
     own = _files(file.parent / "aicpu_kernels", "aicpu_kernels", skip=("generated",))
     tree |= {path: content for path, content in own.items() if Path(path).name not in left_out}
@@ -153,12 +87,16 @@ def _registry_tree(
         for op in chosen
         if f"{op.snake_name}.cc" not in present
     )
-    tree |= {path: text.encode() for path, text in device_files(registry, names, []).items()}
+    generated, omissions = targets.run_targets(targets.DEVICE, targets.Job(registry, chosen, names))
+    faults += (
+        f"{each.op}: {each.obstacle}; or choose the other ops with --ops" for each in omissions
+    )
+    tree |= generated
     tree[NAMES_FILE] = json.dumps(names, indent=2).encode()
-    return vendor, tree, {names[op.name]: op for op in chosen}
+    return vendor, tree
 
 
-def _classic_tree(root: Path, options: PackageOptions) -> tuple[str, Tree, dict[str, Op]]:
+def _classic_tree(root: Path, options: PackageOptions, faults: list[str]) -> tuple[str, Tree]:
     if options.prefix or options.replace_builtin or options.only:
         raise problem(
             Location(str(root)), "a classic project is packaged whole, under its own names"
@@ -170,13 +108,9 @@ def _classic_tree(root: Path, options: PackageOptions) -> tuple[str, Tree, dict[
     # The build compiles only .cc files, and the link would not miss a kernel that it left out.
     tree = {re.sub(r"\.(cpp|cxx)$", r".\1.cc", path): content for path, content in tree.items()}
     tree |= _files(root / "cpukernel/impl/third_party", "third_party")
-    tree[OP_INFO] = json.dumps(info, indent=2).encode()
+    tree |= classic.op_info_file(root, info, faults)
     tree[NAMES_FILE] = json.dumps({name: name for name in info}, indent=2).encode()
-    return (
-        options.vendor or "customize",
-        tree,
-        {op.name: op for op in classic.read_prototypes(root).ops},
-    )
+    return options.vendor or "customize", tree
 
 
 def _lacks_eigen(tree: Tree) -> bool:
@@ -193,14 +127,12 @@ def device_tree(project: Path, sdk: Path, eigen: Path, options: PackageOptions) 
     """
     faults: list[str] = []
     if project.is_dir():
-        vendor, tree, prototypes = _classic_tree(project, options)
+        vendor, tree = _classic_tree(project, options, faults)
     else:
-        vendor, tree, prototypes = _registry_tree(project, sdk, options, faults)
-    info = json.loads(tree[OP_INFO])
-    faults += _info_faults(info, prototypes)
+        vendor, tree = _registry_tree(project, sdk, options, faults)
     if not IDENTIFIER.fullmatch(vendor):
         faults.append(f"the vendor name '{vendor}' must be ASCII letters, digits and underscores")
-    if not info and not faults:
+    if not json.loads(tree[NAMES_FILE]) and not faults:
         faults.append("no op has a kernel, so there is nothing to package")
     problems = Problems()
     for fault in faults:

@@ -87,7 +87,10 @@ def read_bytes(path: Path, named_at: Location | None = None) -> bytes:
 
 
 def read_text(path: Path, named_at: Location | None = None) -> str:
-    content = read_bytes(path, named_at)
+    return decode(path, read_bytes(path, named_at))
+
+
+def decode(path: Path, content: bytes) -> str:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:

@@ -18,6 +18,7 @@ _CPP_KEYWORDS = """
 _CPP_TAKEN = """
     EOF NULL assert errno linux stderr stdin stdout unix aicpu ge ops opwright std int64_t
     Args Attrs Bounded DType Dims In Inputs Out Outputs Shape Size State Status String Symbols Visit
+    ComputedList Scalar
 """
 _CPP_RESERVED = frozenset((_CPP_KEYWORDS + _CPP_TAKEN).split())
 
@@ -33,6 +34,11 @@ def camel_case(text: str) -> str:
 
 def cpp_name(name: str) -> str:
     return name + "_" if name in _CPP_RESERVED else name
+
+
+def count_attribute(port: str) -> str:
+    """A TensorFlow node states the length of each list in an attribute, also for a `for` output."""
+    return f"{port}_length_"
 
 
 def python_name(name: str) -> str:

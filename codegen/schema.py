@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .dtypes import ANY, DTYPES, NAMED_SETS
+from ..model import ATTR_KINDS, BUILTIN_MARKS, SCHEMA_VERSION
+from ..model.dtypes import ANY, DTYPES, NAMED_SETS
 from .loader import attributes, op, ports, registry
-from .model import ATTR_KINDS, BUILTIN_MARKS, SCHEMA_VERSION
 from .names import IDENTIFIER
 
 Schema = dict[str, Any]
@@ -34,12 +34,17 @@ def json_schema() -> Schema:
     doc = _text("Appears in the prototype, the docstring and the op reference.")
     ge = {"name": _NAME, "default": {}, "required": _FLAG, "datatype": _FLAG}
 
+    reader = {"function": _text("Reads the file.", "readers.py:read_table"), "into": _NAME}
+    shape_function = {"name": _NAME, "reads": {"type": "array", "items": _NAME}}
+
     def argument(short: Schema, keys: Sequence[str], ge_keys: Sequence[str]) -> Schema:
         properties = {"type": short, "doc": doc, "ge": _block(ge_keys, ge), "default": {}}
         properties |= {
             "min": {"type": "integer"},
             "allowed": {"type": "array"},
             "python_name": _NAME,
+            "for": _text("Makes a list of outputs.", "size in sizes"),
+            "reader": _block(attributes.READER_KEYS, reader),
         }
         return {
             "anyOf": [short, _block(keys, properties) | {"type": "object", "required": ["type"]}]
@@ -65,7 +70,7 @@ def json_schema() -> Schema:
     attr = _text(
         "A kind, and perhaps a default.", *ATTR_KINDS, "int = 0", "list[float] = []", "enum[a, b]"
     )
-    expression = {"type": ["string", "integer", "boolean"]}
+    expression = {"type": ["string", "number", "boolean"]}
     declaration = _block(
         op.KEYS,
         {
@@ -77,8 +82,10 @@ def json_schema() -> Schema:
                 "description": "The vendor has an op of this name.",
             },
             "snake_name": _NAME | {"description": "Names the op's files and Python function."},
-            "shape_function": _NAME
-            | {"description": "A C++ function for shapes that have no pattern."},
+            "shape_function": {
+                "anyOf": [_NAME, _block(op.SHAPE_FUNCTION_KEYS, shape_function)],
+                "description": "A C++ function for shapes that have no pattern.",
+            },
             "tensorflow_name": _text("The name in an exported OpDef, where that is no identifier."),
             "types": _named(
                 argument(dtypes, ports.VARIABLE_KEYS, ports.VARIABLE_GE_KEYS), "Type variables."
@@ -88,6 +95,7 @@ def json_schema() -> Schema:
                 argument(attr, attributes.KEYS, attributes.GE_KEYS), "Attributes, in order."
             ),
             "graphs": _named({"enum": list(op.GRAPH_TYPES)}, "Subgraphs."),
+            "let": _named(expression, "Named values, in order."),
             "bounded": _named(expression, "Sizes that the kernel chooses, each with its bound."),
             "outputs": _named(port, "Output tensors, in order."),
             "require": _named(expression, "Named preconditions."),

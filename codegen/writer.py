@@ -1,7 +1,9 @@
 """Brings generated files up to date, and touches nothing else."""
 
+import hashlib
 import os
-from collections.abc import Mapping
+import shutil
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +18,8 @@ class Changes:
     written: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     unchanged: int = 0
+    # The SHA-256 of every generated file.
+    digests: dict[str, str] = field(default_factory=dict)
     # What a target could not express.
     skipped: list[str] = field(default_factory=list)
 
@@ -25,15 +29,35 @@ class Changes:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """A kill or a full disk leaves the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    """A kill or a full disk leaves the old file or the new one, never a part.
+
+    As with an ordinary write, a link leads to the file that is written, and that keeps its mode.
+    """
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
-        partial.write_bytes(content)
-        partial.replace(path)
+        if path.exists() and not path.is_file():
+            # A device or a pipe, such as /dev/stdout, must not be replaced.
+            path.write_bytes(content)
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
+            file.write(content)
+        partial.replace(target)
     except OSError as error:
         partial.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def write_output(path: Path, content: bytes, kind: str, is_of_kind: Callable[[Path], bool]) -> None:
+    """Writes a file that a user named. It replaces only an empty one, or one of its own kind."""
+    if path.is_file() and path.stat().st_size > 0 and not is_of_kind(path):
+        raise FileExistsError(
+            f"'{path}' exists and is not {kind}; remove it, or choose another name"
+        )
+    write_atomically(path, content)
 
 
 def _read(path: Path) -> bytes | None:
@@ -48,7 +72,7 @@ def _manifest(paths: set[str]) -> bytes:
     return (header + "".join(f"{path}\n" for path in sorted(paths))).encode()
 
 
-def sync(root: Path, files: Mapping[str, str], check: bool = False) -> Changes:
+def sync(root: Path, files: Mapping[str, bytes], check: bool = False) -> Changes:
     """Makes `root` hold `files`, and none generated earlier. With `check`, only reports."""
     old_manifest = _read(root / MANIFEST) or b""
     listed = set(old_manifest.decode(errors="replace").splitlines()[1:])
@@ -58,10 +82,12 @@ def sync(root: Path, files: Mapping[str, str], check: bool = False) -> Changes:
         return MARKER.encode() in content[:200] or (path in listed and path.endswith(".json"))
 
     changes, problems = Changes(), Problems()
-    for path, text in files.items():
+    for path, wanted in files.items():
         content = _read(root / path)
-        if content is not None and content.replace(b"\r\n", b"\n") == text.encode():
+        changes.digests[path] = hashlib.sha256(wanted).hexdigest()
+        if content is not None and content.replace(b"\r\n", b"\n") == wanted:
             changes.unchanged += 1
+            changes.digests[path] = hashlib.sha256(content).hexdigest()
         elif content is None or is_ours(path, content):
             changes.written.append(path)
         else:
@@ -80,7 +106,7 @@ def sync(root: Path, files: Mapping[str, str], check: bool = False) -> Changes:
     if not listed >= files.keys():
         write_atomically(root / MANIFEST, _manifest(listed | files.keys()))
     for path in changes.written:
-        write_atomically(root / path, files[path].encode())
+        write_atomically(root / path, files[path])
     for path in changes.removed:
         (root / path).unlink()
     if listed - files.keys():

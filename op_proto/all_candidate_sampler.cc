@@ -11,9 +11,11 @@ Status InferShape(Inference& inference) {
   const auto attrs = ReadAttrs<Attrs>(inference);
   Inputs in;
   inference.Describe("true_classes", in.true_classes);
+  inference.ReadConstant("true_classes", in.true_classes);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
+  inference.StampNode("AllCandidateSampler", attrs);
   inference.Publish("sampled_candidates", out.sampled_candidates);
   inference.Publish("true_expected_count", out.true_expected_count);
   inference.Publish("sampled_expected_count", out.sampled_expected_count);

@@ -8,13 +8,14 @@ namespace opwright::ops::bucketize {
 namespace {
 
 Status InferShape(Inference& inference) {
-  inference.Ignore("boundaries");
+  inference.OnlyStamp("boundaries");
   const auto attrs = ReadAttrs<Attrs>(inference);
   Inputs in;
   inference.Describe("input", in.input);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
+  inference.StampNode("Bucketize", attrs);
   inference.Publish("output", out.output);
   return Ok();
 }

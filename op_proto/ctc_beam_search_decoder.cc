@@ -12,6 +12,7 @@ Status InferShape(Inference& inference) {
   Inputs in;
   inference.Describe("inputs", in.inputs);
   inference.Describe("sequence_length", in.sequence_length);
+  inference.ReadConstant("sequence_length", in.sequence_length);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

@@ -19,7 +19,7 @@ namespace ge {
  *
  * @par Attributes:
  * @li merge_repeated: Merge equal neighbours in the results too, even where a blank stood between
- *     them.
+ *     them. For ordinary CTC, pass False.
  *
  * @par Outputs:
  * @li decoded_indices: top_paths * int64[labels, 2].

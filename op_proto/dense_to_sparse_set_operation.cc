@@ -14,7 +14,7 @@ Status InferShape(Inference& inference) {
   inference.Describe("x2_indices", in.set2_indices);
   inference.Describe("x2_values", in.set2_values);
   inference.Describe("x2_shape", in.set2_shape);
-  inference.ReadValues("x2_shape", in.set2_shape);
+  inference.DependOn("x2_shape", in.set2_shape);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

@@ -11,7 +11,7 @@ Status InferShape(Inference& inference) {
   const auto attrs = ReadAttrs<Attrs>(inference);
   Inputs in;
   inference.Describe("dims", in.dims);
-  inference.ReadValues("dims", in.dims);
+  inference.DependOn("dims", in.dims);
   inference.Describe("value", in.value);
   Symbols symbols;
   Outputs out;

@@ -21,8 +21,8 @@ namespace ge {
  * @li num_sampled: Ids to sample.
  * @li unique: Draw until there are `num_sampled` distinct ids.
  * @li range_max: The number of ids in this shard, reserved ones included.
- * @li vocab_file: A text file with a word to a line and its count in the last column. A device
- *     cannot read host files, so use `unigrams` there.
+ * @li vocab_file: A text file with a word and its count on each line. It is read on the host, into
+ *     `unigrams`.
  * @li distortion: Each weight is raised to this power. With 0, even a weight of 0 becomes 1.
  * @li num_reserved_ids: Ids before the first word, which are never drawn.
  * @li num_shards: The number of samplers that share the vocabulary.

@@ -13,7 +13,7 @@ Status InferShape(Inference& inference) {
   inference.Describe("images", in.images);
   inference.Describe("transforms", in.transforms);
   inference.Describe("output_shape", in.output_shape);
-  inference.ReadValues("output_shape", in.output_shape);
+  inference.DependOn("output_shape", in.output_shape);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

@@ -24,7 +24,7 @@ namespace ge {
  * @li transformed_images: dtype[batch, out_height, out_width, channels].
  *
  * @attention Constraints:
- * @li count == 1 or count == batch
+ * @li count in (1, batch)
  * @li max(height, width) <= 16777216
  */
 REG_OP(ImageProjectiveTransformV2)

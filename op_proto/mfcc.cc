@@ -12,6 +12,7 @@ Status InferShape(Inference& inference) {
   Inputs in;
   inference.Describe("spectrogram", in.spectrogram);
   inference.Describe("sample_rate", in.sample_rate);
+  inference.ReadConstant("sample_rate", in.sample_rate);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

@@ -23,7 +23,7 @@ namespace ge {
  * @li bins >= 2
  * @li 0 <= lower_frequency_limit < upper_frequency_limit
  * @li 1 <= dct_coefficient_count <= filterbank_channel_count <= 4096
- * @li all(sample_rate > 0)
+ * @li sample_rate > 0
  */
 REG_OP(Mfcc)
     .INPUT(spectrogram, TensorType({DT_FLOAT}))

@@ -12,6 +12,7 @@ Status InferShape(Inference& inference) {
   Inputs in;
   inference.Describe("splits", in.splits);
   inference.Describe("values", in.values);
+  inference.ReadConstant("values", in.values);
   inference.Describe("weights", in.weights);
   Symbols symbols;
   Outputs out;

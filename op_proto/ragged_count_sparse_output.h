@@ -27,7 +27,7 @@ namespace ge {
  *
  * @attention Constraints:
  * @li edges >= 1
- * @li prod(weight_dims) == 0 or (len(weight_dims) == 1 and prod(weight_dims) == size)
+ * @li 0 in weight_dims or weight_dims == [size]
  * @li all(0 <= values < 9223372036854775807)
  */
 REG_OP(RaggedCountSparseOutput)

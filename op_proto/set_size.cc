@@ -13,7 +13,7 @@ Status InferShape(Inference& inference) {
   inference.Describe("set_indices", in.set_indices);
   inference.Describe("set_values", in.set_values);
   inference.Describe("set_shape", in.set_shape);
-  inference.ReadValues("set_shape", in.set_shape);
+  inference.DependOn("set_shape", in.set_shape);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

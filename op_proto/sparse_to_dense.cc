@@ -12,7 +12,7 @@ Status InferShape(Inference& inference) {
   Inputs in;
   inference.Describe("sparse_indices", in.sparse_indices);
   inference.Describe("output_shape", in.output_shape);
-  inference.ReadValues("output_shape", in.output_shape);
+  inference.DependOn("output_shape", in.output_shape);
   inference.Describe("sparse_values", in.sparse_values);
   inference.Describe("default_value", in.default_value);
   Symbols symbols;

@@ -14,6 +14,14 @@ namespace ge {
  * @par Attributes:
  * @li squeeze_dims: The dimensions to remove, negative ones counted from the end. Empty means all
  *     that can be.
+ *
+ * @par Outputs:
+ * @li output: T[*[size for axis, size in enumerate(dims) if (axis not in listed if listed else size
+ *     != 1)]].
+ *
+ * @attention Constraints:
+ * @li all(-len(dims) <= axis < len(dims) for axis in squeeze_dims)
+ * @li all(dims[axis] == 1 for axis in squeeze_dims)
  */
 REG_OP(Squeeze)
     .INPUT(input, TensorType({DT_BOOL, DT_INT8, DT_INT16, DT_INT32, DT_INT64, DT_UINT8, DT_UINT16,

@@ -11,7 +11,7 @@ Status InferShape(Inference& inference) {
   const auto attrs = ReadAttrs<Attrs>(inference);
   Inputs in;
   inference.Describe("shape", in.shape);
-  inference.ReadValues("shape", in.shape);
+  inference.DependOn("shape", in.shape);
   inference.Describe("seed", in.seed);
   inference.Describe("counts", in.counts);
   inference.Describe("probs", in.probs);

@@ -21,6 +21,9 @@ namespace ge {
  *
  * @par Outputs:
  * @li output: dtype[*dims].
+ *
+ * @attention Constraints:
+ * @li dims[len(dims) - len(parameter_dims):] == parameter_dims
  */
 REG_OP(StatelessRandomBinomial)
     .INPUT(shape, TensorType({DT_INT32, DT_INT64}))

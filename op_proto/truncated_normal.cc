@@ -11,10 +11,11 @@ Status InferShape(Inference& inference) {
   const auto attrs = ReadAttrs<Attrs>(inference);
   Inputs in;
   inference.Describe("shape", in.shape);
-  inference.ReadValues("shape", in.shape);
+  inference.DependOn("shape", in.shape);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
+  inference.StampNode("TruncatedNormal", attrs);
   inference.Publish("output", out.output);
   return Ok();
 }

@@ -30,7 +30,6 @@ ops:
   Squeeze:
     doc: Removes dimensions of size 1.
     builtin: same_name
-    shape_function: RemoveUnitDims
     types:
       T: *every_type
     inputs:
@@ -40,8 +39,14 @@ ops:
         type: list[int] = []
         python_name: axis
         doc: The dimensions to remove, negative ones counted from the end. Empty means all that can be.
+    let:
+      listed: "[axis % len(dims) for axis in squeeze_dims]"
+    require:
+      axes_in_range: all(-len(dims) <= axis < len(dims) for axis in squeeze_dims)
+      axes_of_size_1: all(dims[axis] == 1 for axis in squeeze_dims)
     outputs:
-      output: T
+      output: >-
+        T[*[size for axis, size in enumerate(dims) if (axis not in listed if listed else size != 1)]]
 
   Fill:
     doc: Makes a tensor whose every element is one value.
@@ -99,10 +104,11 @@ ops:
           wins. A coordinate out of range is always refused.
     outputs:
       dense: T[*dims]
+    let:
+      entries: index_dims[0] if index_dims else 1
     require:
       indices_at_most_a_matrix: len(index_dims) <= 2
       values_at_most_a_vector: len(value_dims) <= 1
       output_not_a_scalar: len(dims) >= 1
       coordinate_for_each_dim: (index_dims[1] if len(index_dims) == 2 else 1) == len(dims)
-      value_for_each_entry: >-
-        len(value_dims) == 0 or value_dims[0] == (index_dims[0] if len(index_dims) > 0 else 1)
+      value_for_each_entry: value_dims in ([], [entries])

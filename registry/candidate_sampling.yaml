@@ -143,8 +143,9 @@ ops:
       vocab_file:
         type: string = ""
         doc: >-
-          A text file with a word to a line and its count in the last column. A device cannot read
-          host files, so use `unigrams` there.
+          A text file with a word and its count on each line. It is read on the host, into
+          `unigrams`.
+        reader: {function: "opwright.vocabulary:read_unigrams", into: unigrams}
       distortion:
         type: float = 1.0
         doc: Each weight is raised to this power. With 0, even a weight of 0 becomes 1.

@@ -22,7 +22,7 @@ ops:
       two_bins: bins >= 2
       limits_in_order: 0 <= lower_frequency_limit < upper_frequency_limit
       counts_in_order: 1 <= dct_coefficient_count <= filterbank_channel_count <= 4096
-      positive_sample_rate: all(sample_rate > 0)
+      positive_sample_rate: sample_rate > 0
 
   ImageProjectiveTransformV2:
     doc: |-
@@ -49,5 +49,5 @@ ops:
     outputs:
       transformed_images: dtype[batch, out_height, out_width, channels]
     require:
-      transform_for_each_image: count == 1 or count == batch
+      transform_for_each_image: count in (1, batch)
       sides_fit_float32: max(height, width) <= 16777216

@@ -26,7 +26,6 @@ ops:
       probability of 1 or more gives the count. Otherwise NaN or an infinite count gives NaN, or an
       error for an integer dtype. A draw too large for an integer dtype saturates.
     builtin: same_name
-    shape_function: EndWithParameters
     types:
       S: [int32, int64]
       Tseed: [int32, int64]
@@ -40,5 +39,9 @@ ops:
     attrs:
       T: type[float16, float32, float64] = float64
       dtype: type[float16, float32, float64, int32, int64] = int64
+    let:
+      parameter_dims: broadcast(count_dims, prob_dims)
+    require:
+      shape_ends_with_parameters: dims[len(dims) - len(parameter_dims):] == parameter_dims
     outputs:
       output: dtype[*dims]

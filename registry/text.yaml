@@ -37,8 +37,7 @@ ops:
       output_dense_shape: int64[2]
     require:
       has_splits: edges >= 1
-      weight_for_each_value: >-
-        prod(weight_dims) == 0 or (len(weight_dims) == 1 and prod(weight_dims) == size)
+      weight_for_each_value: 0 in weight_dims or weight_dims == [size]
       values_in_range: all(0 <= values < 9223372036854775807)
 
   GenerateVocabRemapping:
@@ -98,7 +97,9 @@ ops:
         min: 1
       merge_repeated:
         type: bool = true
-        doc: Merge equal neighbours in the results too, even where a blank stood between them.
+        doc: >-
+          Merge equal neighbours in the results too, even where a blank stood between them. For
+          ordinary CTC, pass False.
     bounded:
       labels: time * batch
     outputs:

@@ -6,7 +6,7 @@ namespace opwright::ops::fill {
 
 template <class T, class Index>
 Status Run(const Attrs& /*attrs*/, const Args<T, Index>& args) {
-  Fill(args.value(), args.output);
+  Fill<T>(args.value, args.output);
   return Ok();
 }
 

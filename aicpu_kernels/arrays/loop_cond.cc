@@ -3,7 +3,7 @@
 namespace opwright::ops::loop_cond {
 
 Status Run(const Attrs& /*attrs*/, const Args& args) {
-  args.output() = args.input();
+  args.output() = args.input;
   return Ok();
 }
 

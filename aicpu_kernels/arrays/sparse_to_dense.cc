@@ -10,13 +10,15 @@ namespace {
 
 // With a constant rank, the loop over axes unrolls.
 template <class T, class Index, class Rank>
-void Scatter(const Args<T, Index>& args, int64_t entries, Rank rank, bool increasing) {
+void Scatter(const Args<T, Index>& args, Rank rank, bool increasing) {
+  const int64_t entries = args.entries;
   const auto position = [rank, dims = args.dims,
                          indices = args.sparse_indices.data()](int64_t entry) {
-    int64_t found = 0;
+    // Unsigned, so that an index that another thread has changed can only fall past the end.
+    uint64_t found = 0;
     for (int axis = 0; axis < rank; ++axis)
       found = (found * dims[axis]) + indices[(entry * rank) + axis];
-    return found;
+    return static_cast<int64_t>(found & INT64_MAX);
   };
   // Writes the entries from `entry` on that lie before `end`, and returns the next.
   const auto write = [=, dense = args.dense.data(), values = args.sparse_values.data(),
@@ -26,7 +28,7 @@ void Scatter(const Args<T, Index>& args, int64_t entries, Rank rank, bool increa
     return entry;
   };
   if (!increasing) {
-    Fill(args.default_value(), args.dense);
+    Fill<T>(args.default_value, args.dense);
     write(0, args.dense.size());
     return;
   }
@@ -36,7 +38,7 @@ void Scatter(const Args<T, Index>& args, int64_t entries, Rank rank, bool increa
     int64_t entry = LowerBound(0, entries, begin, position);
     for (; begin < end; begin += kStretch) {
       const int64_t length = std::min(kStretch, end - begin);
-      Fill(args.default_value(), Out<T>(args.dense.data() + begin, {length}));
+      Fill<T>(args.default_value, Out<T>(args.dense.data() + begin, {length}));
       entry = write(entry, begin + length);
     }
   });
@@ -47,13 +49,12 @@ void Scatter(const Args<T, Index>& args, int64_t entries, Rank rank, bool increa
 template <class T, class Index>
 Status Run(const Attrs& attrs, const Args<T, Index>& args) {
   const auto rank = static_cast<int>(args.dims.size());
-  const int64_t entries = args.sparse_indices.size() / rank;
-  CheckSparseIndices("sparse_indices", args.sparse_indices.data(), entries, args.dims,
+  CheckSparseIndices("sparse_indices", args.sparse_indices.data(), args.entries, args.dims,
                      attrs.validate_indices, nullptr);
   if (rank == 2) {
-    Scatter(args, entries, std::integral_constant<int, 2>(), attrs.validate_indices);
+    Scatter(args, std::integral_constant<int, 2>(), attrs.validate_indices);
   } else {
-    Scatter(args, entries, rank, attrs.validate_indices);
+    Scatter(args, rank, attrs.validate_indices);
   }
   return Ok();
 }

@@ -9,6 +9,7 @@ struct State : KernelState {
   explicit State(const Attrs& /*attrs*/) {}
   void Save(StateWriter& /*writer*/) const override {}
   void Restore(StateReader& /*reader*/) override {}
+  bool Disposable() const override { return true; }
 };
 
 Status Run(const Attrs& attrs, const Args& args, State& /*state*/) {

@@ -62,6 +62,7 @@ class LogUniform final : public sampling::Distribution {
 
 struct State : RandomState {
   explicit State(const Attrs& attrs) : RandomState(attrs), distribution(attrs.range_max) {}
+  bool Disposable() const override { return !seeded(); }
   LogUniform distribution;
 };
 

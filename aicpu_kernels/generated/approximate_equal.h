@@ -23,5 +23,6 @@ Status Run(const Attrs& attrs, const Args<T>& args);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_APPROXIMATE_EQUAL \
+  extern const bool kDefinedOnce = true; \
   template Status Run(const Attrs&, const Args<float>&); \
   template Status Run(const Attrs&, const Args<double>&);

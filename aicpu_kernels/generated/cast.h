@@ -26,6 +26,7 @@ Status Run(const Attrs& attrs, const Args<SrcT, DstT>& args);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_CAST \
+  extern const bool kDefinedOnce = true; \
   template Status Run(const Attrs&, const Args<bool, bool>&); \
   template Status Run(const Attrs&, const Args<bool, int8_t>&); \
   template Status Run(const Attrs&, const Args<bool, int16_t>&); \

@@ -23,6 +23,7 @@ Status Run(const Attrs& attrs, const Args<T>& args);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_CHECK_NUMERICS \
+  extern const bool kDefinedOnce = true; \
   template Status Run(const Attrs&, const Args<Float16>&); \
   template Status Run(const Attrs&, const Args<float>&); \
   template Status Run(const Attrs&, const Args<double>&);

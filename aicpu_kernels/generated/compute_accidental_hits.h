@@ -26,4 +26,5 @@ Status Run(const Attrs& attrs, const Args& args);
 }  // namespace opwright::ops::compute_accidental_hits
 
 // Goes after the definition of Run, inside the namespace.
-#define OPWRIGHT_DEFINE_COMPUTE_ACCIDENTAL_HITS
+#define OPWRIGHT_DEFINE_COMPUTE_ACCIDENTAL_HITS \
+  extern const bool kDefinedOnce = true;

@@ -11,7 +11,7 @@ namespace opwright::ops::fill {
 template <class T, class index_type>
 struct Args {
   In<index_type> dims;  // holds [*sizes]
-  In<T> value;  // []
+  Scalar<T> value;
   Dims sizes;
   Out<T> output;  // [*sizes]
 };
@@ -24,6 +24,7 @@ Status Run(const Attrs& attrs, const Args<T, index_type>& args);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_FILL \
+  extern const bool kDefinedOnce = true; \
   template Status Run(const Attrs&, const Args<bool, int32_t>&); \
   template Status Run(const Attrs&, const Args<bool, int64_t>&); \
   template Status Run(const Attrs&, const Args<int8_t, int32_t>&); \

@@ -32,5 +32,6 @@ Status Run(const Attrs& attrs, const Args& args, State& state);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_FIXED_UNIGRAM_CANDIDATE_SAMPLER \
-  KernelState* NewState(const Attrs& attrs) { return new State(attrs); } \
+  extern const bool kDefinedOnce = true; \
+  KernelState* NewState(const Attrs& attrs) { return KernelState::Make<State>(attrs); } \
   State& AsState(KernelState& state) { return static_cast<State&>(state); }

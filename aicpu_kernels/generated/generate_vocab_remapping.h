@@ -8,8 +8,8 @@ namespace opwright::ops::generate_vocab_remapping {
 
 // Every declared check has passed by the time that Run sees these.
 struct Args {
-  In<String> new_vocab_file;  // []
-  In<String> old_vocab_file;  // []
+  Scalar<String> new_vocab_file;
+  Scalar<String> old_vocab_file;
   Out<int64_t> remapping;  // [num_new_vocab]
   Out<int32_t> num_present;  // []
 };
@@ -23,4 +23,5 @@ Status Run(const Attrs& attrs, const Args& args);
 }  // namespace opwright::ops::generate_vocab_remapping
 
 // Goes after the definition of Run, inside the namespace.
-#define OPWRIGHT_DEFINE_GENERATE_VOCAB_REMAPPING
+#define OPWRIGHT_DEFINE_GENERATE_VOCAB_REMAPPING \
+  extern const bool kDefinedOnce = true;

@@ -23,6 +23,7 @@ Status Run(const Attrs& attrs, const Args<T>& args);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_IDENTITY \
+  extern const bool kDefinedOnce = true; \
   template Status Run(const Attrs&, const Args<bool>&); \
   template Status Run(const Attrs&, const Args<int8_t>&); \
   template Status Run(const Attrs&, const Args<int16_t>&); \

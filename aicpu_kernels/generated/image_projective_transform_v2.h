@@ -34,6 +34,7 @@ Status Run(const Attrs& attrs, const Args<dtype>& args);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_IMAGE_PROJECTIVE_TRANSFORM_V2 \
+  extern const bool kDefinedOnce = true; \
   template Status Run(const Attrs&, const Args<uint8_t>&); \
   template Status Run(const Attrs&, const Args<int32_t>&); \
   template Status Run(const Attrs&, const Args<int64_t>&); \

@@ -8,7 +8,7 @@ namespace opwright::ops::loop_cond {
 
 // Every declared check has passed by the time that Run sees these.
 struct Args {
-  In<bool> input;  // []
+  Scalar<bool> input;
   Out<bool> output;  // []
 };
 
@@ -18,4 +18,5 @@ Status Run(const Attrs& attrs, const Args& args);
 }  // namespace opwright::ops::loop_cond
 
 // Goes after the definition of Run, inside the namespace.
-#define OPWRIGHT_DEFINE_LOOP_COND
+#define OPWRIGHT_DEFINE_LOOP_COND \
+  extern const bool kDefinedOnce = true;

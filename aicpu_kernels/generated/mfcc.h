@@ -9,7 +9,7 @@ namespace opwright::ops::mfcc {
 // Every declared check has passed by the time that Run sees these.
 struct Args {
   In<float> spectrogram;  // [channels, frames, bins]
-  In<int32_t> sample_rate;  // []
+  Scalar<int32_t> sample_rate;
   int64_t channels;
   int64_t frames;
   int64_t bins;
@@ -22,4 +22,5 @@ Status Run(const Attrs& attrs, const Args& args);
 }  // namespace opwright::ops::mfcc
 
 // Goes after the definition of Run, inside the namespace.
-#define OPWRIGHT_DEFINE_MFCC
+#define OPWRIGHT_DEFINE_MFCC \
+  extern const bool kDefinedOnce = true;

@@ -16,4 +16,5 @@ Status Run(const Attrs& attrs, const Args& args);
 }  // namespace opwright::ops::no_op
 
 // Goes after the definition of Run, inside the namespace.
-#define OPWRIGHT_DEFINE_NO_OP
+#define OPWRIGHT_DEFINE_NO_OP \
+  extern const bool kDefinedOnce = true;

@@ -28,6 +28,7 @@ Status Run(const Attrs& attrs, const Args<T, output_type>& args);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_RAGGED_COUNT_SPARSE_OUTPUT \
+  extern const bool kDefinedOnce = true; \
   template Status Run(const Attrs&, const Args<int32_t, int32_t>&); \
   template Status Run(const Attrs&, const Args<int32_t, int64_t>&); \
   template Status Run(const Attrs&, const Args<int32_t, float>&); \

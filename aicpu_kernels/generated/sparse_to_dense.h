@@ -13,10 +13,11 @@ struct Args {
   In<Tindices> sparse_indices;  // [*index_dims]
   In<Tindices> output_shape;  // holds [*dims]
   In<T> sparse_values;  // [*value_dims]
-  In<T> default_value;  // []
+  Scalar<T> default_value;
   Dims index_dims;
   Dims dims;
   Dims value_dims;
+  int64_t entries;  // index_dims[0] if index_dims else 1
   Out<T> dense;  // [*dims]
 };
 
@@ -28,6 +29,7 @@ Status Run(const Attrs& attrs, const Args<T, Tindices>& args);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_SPARSE_TO_DENSE \
+  extern const bool kDefinedOnce = true; \
   template Status Run(const Attrs&, const Args<bool, int32_t>&); \
   template Status Run(const Attrs&, const Args<bool, int64_t>&); \
   template Status Run(const Attrs&, const Args<int8_t, int32_t>&); \

@@ -12,7 +12,8 @@ template <class T>
 struct Args {
   In<T> input;  // [*dims]
   Dims dims;
-  Out<T> output;
+  Dims listed;  // [axis % len(dims) for axis in squeeze_dims]
+  Out<T> output;  // [*[size for axis, size in enumerate(dims) if (axis not in listed if listed else size != 1)]]
 };
 
 // Removes dimensions of size 1.
@@ -23,6 +24,7 @@ Status Run(const Attrs& attrs, const Args<T>& args);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_SQUEEZE \
+  extern const bool kDefinedOnce = true; \
   template Status Run(const Attrs&, const Args<bool>&); \
   template Status Run(const Attrs&, const Args<int8_t>&); \
   template Status Run(const Attrs&, const Args<int16_t>&); \

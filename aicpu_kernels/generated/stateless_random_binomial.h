@@ -17,6 +17,7 @@ struct Args {
   Dims dims;
   Dims count_dims;
   Dims prob_dims;
+  Dims parameter_dims;  // broadcast(count_dims, prob_dims)
   Out<dtype> output;  // [*dims]
 };
 
@@ -32,6 +33,7 @@ Status Run(const Attrs& attrs, const Args<S, Tseed, T, dtype>& args);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_STATELESS_RANDOM_BINOMIAL \
+  extern const bool kDefinedOnce = true; \
   template Status Run(const Attrs&, const Args<int32_t, int32_t, Float16, Float16>&); \
   template Status Run(const Attrs&, const Args<int32_t, int32_t, Float16, float>&); \
   template Status Run(const Attrs&, const Args<int32_t, int32_t, Float16, double>&); \

@@ -29,7 +29,8 @@ Status Run(const Attrs& attrs, const Args<T, dtype>& args, State& state);
 
 // Goes after the definition of Run, inside the namespace.
 #define OPWRIGHT_DEFINE_TRUNCATED_NORMAL \
-  KernelState* NewState(const Attrs& attrs) { return new State(attrs); } \
+  extern const bool kDefinedOnce = true; \
+  KernelState* NewState(const Attrs& attrs) { return KernelState::Make<State>(attrs); } \
   State& AsState(KernelState& state) { return static_cast<State&>(state); } \
   template Status Run(const Attrs&, const Args<int32_t, Float16>&, State&); \
   template Status Run(const Attrs&, const Args<int32_t, float>&, State&); \

@@ -116,11 +116,11 @@ inline void Transform(const Filters& filters, const float* spectra, int64_t bin_
 Status Run(const Attrs& attrs, const Args& args) {
   if (args.output.size() == 0) return Ok();
   Digest key;
-  key.Add(std::string("mel filters")).Add(args.bins).Add(args.sample_rate());
+  key.Add(std::string("mel filters")).Add(args.bins).Add<int32_t>(args.sample_rate);
   key.Add(attrs.lower_frequency_limit).Add(attrs.upper_frequency_limit);
   key.Add(attrs.filterbank_channel_count).Add(attrs.dct_coefficient_count);
   const auto filters =
-      SharedTable<Filters>(key, [&] { return Filters(attrs, args.bins, args.sample_rate()); });
+      SharedTable<Filters>(key, [&] { return Filters(attrs, args.bins, args.sample_rate); });
 
   ParallelFor(args.channels * args.frames, 4 * kLanes, [&](int64_t begin, int64_t end) {
     const Buffer<float> energies((filters->channels + 2) * kLanes);

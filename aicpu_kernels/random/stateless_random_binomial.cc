@@ -28,9 +28,7 @@ Parameters Reduce(ValueOf<T> count, ValueOf<T> probability) {
 }
 
 template <class T>
-Buffer<Parameters> ReduceAll(In<T> counts, In<T> probs, Dims dims) {
-  const int rank = std::max(counts.rank(), probs.rank());
-  const Dims shape(dims.end() - rank, rank);
+Buffer<Parameters> ReduceAll(In<T> counts, In<T> probs, Dims shape) {
   Buffer<Parameters> reduced(In<T>(nullptr, shape).size());
   ForEachTile(counts.dims(), probs.dims(), shape, [&](const Tile& tile) {
     for (int64_t row = 0; row < tile.rows; ++row) {
@@ -77,7 +75,7 @@ template <class Index, class Seed, class T, class Result>
 Status Run(const Attrs& /*attrs*/, const Args<Index, Seed, T, Result>& args) {
   if (args.output.size() == 0) return Ok();
   return DrawAll(Philox::FromSeeds(args.seed[0], args.seed[1]),
-                 ReduceAll(args.counts, args.probs, args.dims), args.output);
+                 ReduceAll(args.counts, args.probs, args.parameter_dims), args.output);
 }
 
 OPWRIGHT_DEFINE_STATELESS_RANDOM_BINOMIAL

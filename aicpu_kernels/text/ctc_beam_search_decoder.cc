@@ -14,11 +14,13 @@ using Labels = std::vector<int32_t>;
 // Returns false if the logits describe no distribution.
 template <class T>
 bool Normalize(const T* logits, std::vector<T>& frame) {
-  const T highest = *std::max_element(logits, logits + frame.size());
+  // A copy, so that the values that are checked are those that are used.
+  std::copy_n(logits, frame.size(), frame.begin());
+  const T highest = *std::max_element(frame.begin(), frame.end());
   T sum = 0;
-  for (size_t k = 0; k < frame.size(); ++k) sum += std::exp(logits[k] - highest);
+  for (const T logit : frame) sum += std::exp(logit - highest);
   const T offset = highest + std::log(sum);
-  for (size_t k = 0; k < frame.size(); ++k) frame[k] = logits[k] - offset;
+  for (T& logit : frame) logit -= offset;
   return std::isfinite(offset);
 }
 
@@ -27,7 +29,8 @@ Status Decode(const Attrs& attrs, const Args<T>& args, int64_t item, ctc::Prefix
               Labels* paths) {
   std::vector<T> frame(args.classes);
   beam.Restart();
-  for (int64_t step = 0; step < args.sequence_length[item]; ++step) {
+  const int64_t steps = IndexBelow(args.sequence_length[item], args.time + 1);
+  for (int64_t step = 0; step < steps; ++step) {
     if (!Normalize(&args.inputs(step, item, 0), frame)) {
       return InvalidArgument("inputs[", step, ", ", item,
                              "] holds NaN or infinity, or rules out every class");

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
+#include <unordered_set>
 #include <vector>
 
 #include "opwright/algorithms/text_file.h"
@@ -89,6 +91,57 @@ class WordIndex {
   Buffer<Slot> slots_;
 };
 
+bool IsNumber(String field) {
+  return field.find_first_not_of("0123456789.+-eE") == String::npos &&
+         field.find_first_of("0123456789") != String::npos;
+}
+
+// For a line with columns, such as "cat\t-1.5" or "7,cat", the first that is no number.
+std::optional<String> WordAmongColumns(String line) {
+  for (const char separator : {'\t', ',', ';', ' '}) {
+    if (line.find(separator) == String::npos) continue;
+    std::optional<String> word;
+    bool has_columns = separator == '\t';
+    for (size_t start = 0; start <= line.size();) {
+      const String field = line.substr(start, line.find(separator, start) - start);
+      has_columns |= IsNumber(field);
+      if (!word && !IsNumber(field)) word = field;
+      start += field.size() + 1;
+    }
+    if (has_columns) return word.value_or(line.substr(0, line.find(separator)));
+  }
+  return std::nullopt;
+}
+
+// The first line may be a header.
+bool IsTable(const std::vector<String>& lines) {
+  const auto has_columns = [](String line) { return WordAmongColumns(line).has_value(); };
+  return !lines.empty() &&
+         std::all_of(lines.begin() + (lines.size() > 1), lines.end(), has_columns);
+}
+
+// A whole line is a word. Where only another column keeps two words apart, "not found" would be
+// wrong.
+void RefuseHiddenMatches(const TextFile& new_file, const std::vector<String>& new_words,
+                         const TextFile& old_file, const std::vector<String>& old_words,
+                         int64_t offset, Span<int64_t> remapping) {
+  const bool new_is_table = IsTable(new_words);
+  const bool old_is_table = IsTable(old_words);
+  if (!new_is_table && !old_is_table) return;
+  const auto word_of = [](String line, bool in_table) {
+    return in_table ? WordAmongColumns(line).value_or(line) : line;
+  };
+  std::unordered_set<String> known;
+  for (const String line : old_words) known.insert(word_of(line, old_is_table));
+  for (int64_t i = 0; i < remapping.size(); ++i) {
+    const String word = word_of(new_words[offset + i], new_is_table);
+    if (remapping[i] >= 0 || known.count(word) == 0) continue;
+    Fail(InvalidArgument((new_is_table ? new_file : old_file).Label(), " has a second column, so '",
+                         word.substr(0, 60), "', on line ", offset + i + 1, " of the new file, ",
+                         "is not found in the old one; keep only the column of words"));
+  }
+}
+
 }  // namespace
 
 Status Run(const Attrs& attrs, const Args& args) {
@@ -110,8 +163,12 @@ Status Run(const Attrs& attrs, const Args& args) {
     index.Find({new_words.data() + attrs.new_vocab_offset + begin, end - begin},
                args.remapping.data() + begin);
   });
-  args.num_present() = static_cast<int32_t>(
-      attrs.num_new_vocab - std::count(args.remapping.begin(), args.remapping.end(), -1));
+  const int64_t missing = std::count(args.remapping.begin(), args.remapping.end(), -1);
+  if (missing > 0) {
+    RefuseHiddenMatches(new_file, new_words, old_file, old_words, attrs.new_vocab_offset,
+                        {args.remapping.data(), args.remapping.size()});
+  }
+  args.num_present() = static_cast<int32_t>(attrs.num_new_vocab - missing);
   return Ok();
 }
 

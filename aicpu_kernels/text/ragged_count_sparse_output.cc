@@ -8,7 +8,7 @@
 namespace opwright::ops::ragged_count_sparse_output {
 namespace {
 
-Status CheckSplits(In<int64_t> splits, int64_t size) {
+Status CheckSplits(const Buffer<int64_t>& splits, int64_t size) {
   const int64_t* const falls = std::is_sorted_until(splits.begin(), splits.end());
   if (falls != splits.end()) {
     return InvalidArgument("splits[", falls - splits.begin(), "] is ", *falls,
@@ -45,7 +45,7 @@ class RowCounter {
         for (int64_t i = begin; i < end; ++i) found = std::max(found, values[i]);
         return found;
       });
-      const int64_t width = std::min(highest + 1, limit_);
+      const int64_t width = std::min(highest, limit_ - 1) + 1;
       if (width <= 2 * (end - begin)) return InBins(begin, end, width, out);
     }
     return BySorting(begin, end, out);
@@ -62,7 +62,7 @@ class RowCounter {
     Tally<Count>* const bins = bins_.Reserve(width + 1);
     std::fill_n(bins, width + 1, Tally<Count>{0, 0});
     for (int64_t i = begin; i < end; ++i) {
-      Tally<Count>& bin = bins[std::min<int64_t>(values_[i], width)];
+      Tally<Count>& bin = bins[IndexBelow(values_[i], width + 1)];
       bin = {1, Plus(bin.count, i)};
     }
     for (int64_t value = 0; value < width; ++value) {
@@ -75,8 +75,9 @@ class RowCounter {
     Keyed* const items = items_.Reserve(end - begin);
     int64_t kept = 0;
     for (int64_t i = begin; i < end; ++i) {
-      items[kept] = {values_[i], i};
-      kept += values_[i] < limit_ ? 1 : 0;
+      const int64_t value = values_[i];
+      items[kept] = {value, i};
+      kept += static_cast<uint64_t>(value) < static_cast<uint64_t>(limit_) ? 1 : 0;
     }
     SortByKey(items, kept);
     Tally<Count> running = {-1, 0};
@@ -101,7 +102,9 @@ class RowCounter {
 
 template <class T, class Count>
 Status Run(const Attrs& attrs, const Args<T, Count>& args) {
-  const In<int64_t> splits = args.splits;
+  // A copy, since they say where to write, and another thread may change the input.
+  const Buffer<int64_t> splits(args.edges);
+  std::copy(args.splits.begin(), args.splits.end(), splits.begin());
   OPWRIGHT_RETURN_IF_ERROR(CheckSplits(splits, args.size));
   const int64_t rows = args.edges - 1;
   const int64_t grain = 1 + (rows / (1 + (args.size / 2048)));

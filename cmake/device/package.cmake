@@ -21,7 +21,7 @@ function(add_host_library target folder)
 endfunction()
 
 add_host_library(cust_op_proto op_proto
-  ${PROTOTYPES} ${SHAPE_FUNCTIONS} ${SHAPE_LIBRARY} ${INFERENCE_LIBRARY})
+  ${PROTOTYPES} ${SHAPE_RULES} ${SHAPE_FUNCTIONS} ${SHAPE_LIBRARY} ${INFERENCE_LIBRARY})
 if(INFERENCE_LIBRARY)
   opwright_batch_generated(cust_op_proto ${SHAPE_FUNCTIONS} ${SHAPE_LIBRARY} ${INFERENCE_LIBRARY})
 endif()

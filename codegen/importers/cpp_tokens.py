@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..model import Value
+from ...model import Value
 
 
 class Token(NamedTuple):

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...model import Op
 from ..diagnostics import Diagnostic, Location, SourceError
-from ..model import Op
 
 
 class Definition(NamedTuple):

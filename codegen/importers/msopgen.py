@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ...model import ANY_COUNT, Attr, Op, Port, TypeVariable
+from ...model.dtypes import expand
 from ..diagnostics import Location, problem, read_text
-from ..dtypes import expand
-from ..model import ANY_COUNT, Attr, Op, Port, TypeVariable
 from ..names import snake_case
 from .found import Definition, Found
 from .values import as_kind, known_dtypes

@@ -9,19 +9,20 @@ from typing import Any
 from google.protobuf import text_format
 from google.protobuf.message import DecodeError
 
+from ...model import UNKNOWN_RANK, Attr, Op, Port, TypeVariable, Value
 from ..diagnostics import Location, problem, read_bytes, read_text
-from ..model import UNKNOWN_RANK, Attr, Op, Port, TypeVariable, Value
 from ..names import snake_case
-from ..tensorflow_protos import DTYPE_NAMES, VALUE_FIELDS, message
+from ..tensorflow_protos import VALUE_FIELDS, dtype_numbers, message
 from .found import Definition, Found
 
 _KEPT = {"name", "input_arg", "output_arg", "attr", "summary", "description", "is_stateful"}
 
 
 def _dtype(number: int) -> str:
-    if number not in DTYPE_NAMES:
-        raise ValueError(f"dtype number {number} is unknown")
-    return DTYPE_NAMES[number]
+    for name, known in dtype_numbers().items():
+        if known == number:
+            return name
+    raise ValueError(f"dtype number {number} is unknown")
 
 
 def _shortest(value: float) -> float:

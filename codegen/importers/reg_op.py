@@ -10,15 +10,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ...model import ANY_COUNT, UNKNOWN_RANK, Attr, Op, Port, Subgraph, TypeVariable, Value
+from ...model.dtypes import NAMED_SETS, expand
 from ..diagnostics import Location, excerpt, problem, read_bytes
-from ..dtypes import NAMED_SETS, expand
-from ..model import ANY_COUNT, UNKNOWN_RANK, Attr, Op, Port, Subgraph, TypeVariable, Value
 from ..names import snake_case
 from ..targets.ge import ATTR_TYPES
 from .cpp_tokens import Token, evaluate, spell, tokenize
 from .doxygen import split_comment
 from .found import Definition, Found
-from .values import GE_DTYPES, GE_NUMBERS, as_kind, guess_dtypes
+from .values import GE_CONSTANTS, GE_DTYPES, as_kind, guess_dtypes
 
 _KINDS = {ge: kind for kind, ge in ATTR_TYPES.items()} | {"AscendString": "string"}
 _CONSTANTS: dict[str, Value] = {
@@ -131,13 +131,15 @@ class _OpReader:
         if default is not None:
             tokens = self.expanded(default)
             try:
-                value = evaluate(tokens, _CONSTANTS | (GE_DTYPES if kind == "type" else GE_NUMBERS))
+                value = evaluate(
+                    tokens, _CONSTANTS | (GE_DTYPES if kind == "type" else GE_CONSTANTS)
+                )
                 value = as_kind(value, kind, depth)
             except ValueError as error:
                 raise problem(
                     self.where, f"the default of '{name}' is {excerpt(spell(default))}, but {error}"
                 ) from None
-            if kind != "type" and any(token.text in GE_NUMBERS for token in tokens):
+            if kind != "type" and any(token.text in GE_CONSTANTS for token in tokens):
                 self.repair(
                     f"the default of '{name}', {spell(default)}, became GE's number {value}"
                 )

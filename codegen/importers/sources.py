@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from ...model import Op
 from ..diagnostics import Location, Problems, problem, suggest
 from ..loader.op import read_op
 from ..loader.yaml_tree import parse_yaml
-from ..model import Op
 from ..names import parameter_name
 from .found import Definition, Found
 from .msopgen import read_msopgen

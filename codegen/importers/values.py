@@ -3,18 +3,13 @@
 import difflib
 import math
 
-from ..dtypes import DTYPES, NAMED_SETS
-from ..model import Value
+from ...model import Value
+from ...model.dtypes import DTYPES, NAMED_SETS
 
 GE_DTYPES = {dtype.ge: name for name, dtype in DTYPES.items() if dtype.ge}
 
-_IN_GE_ORDER = """
-    FLOAT FLOAT16 INT8 INT32 UINT8 - INT16 UINT16 UINT32 INT64 UINT64 DOUBLE BOOL STRING
-    DUAL_SUB_INT8 DUAL_SUB_UINT8 COMPLEX64 COMPLEX128 QINT8 QINT16 QINT32 QUINT8 QUINT16 RESOURCE
-    STRING_REF DUAL VARIANT BF16 UNDEFINED INT4 UINT1 INT2 UINT2 COMPLEX32 HIFLOAT8 FLOAT8_E5M2
-    FLOAT8_E4M3FN FLOAT8_E8M0 FLOAT6_E3M2 FLOAT6_E2M3 FLOAT4_E2M1 FLOAT4_E1M2 HIFLOAT4 MAX
-"""
-GE_NUMBERS = {f"DT_{name}": number for number, name in enumerate(_IN_GE_ORDER.split())}
+GE_CONSTANTS = {dtype.ge: dtype.ge_number for dtype in DTYPES.values() if dtype.ge}
+GE_CONSTANTS["DT_MAX"] = 1 + max(filter(None, GE_CONSTANTS.values()))
 
 _SPELLINGS = {
     **{name.lower(): name for name in (*DTYPES, *NAMED_SETS)},

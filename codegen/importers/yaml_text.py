@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from ..dtypes import ANY
-from ..model import SCHEMA_VERSION, UNKNOWN_RANK, Attr, Op, Port, TypeVariable, Value
+from ...model import SCHEMA_VERSION, UNKNOWN_RANK, Attr, Op, Port, TypeVariable, Value
+from ...model.dtypes import ANY
 from ..names import snake_case
 
 _HEADER = f"""\

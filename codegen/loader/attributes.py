@@ -5,16 +5,18 @@ import re
 import struct
 from collections.abc import Iterable
 
+from ...model import ATTR_KINDS, UNKNOWN_RANK, Attr, FileReader, Value
+from ...model.dtypes import DTYPES, NAMED_SETS
 from ..diagnostics import Problems, excerpt, problem, suggest
-from ..dtypes import DTYPES, NAMED_SETS, expand
-from ..model import ATTR_KINDS, UNKNOWN_RANK, Attr, Value
 from ..names import camel_case
-from .expressions import INT64
+from .source import INT64
 from .yaml_tree import Node, parse_yaml
 
-KEYS = ("type", "default", "min", "allowed", "doc", "ge", "python_name")
+KEYS = ("type", "default", "min", "allowed", "doc", "ge", "python_name", "reader")
+READER_KEYS = ("function", "into")
 GE_KEYS = ("name", "default", "required")
 
+_FUNCTION = re.compile(r"([\w-]+(/[\w-]+)*\.py|\w+(\.\w+)*):\w+", re.ASCII)
 _TYPE = re.compile(r"((?:list\[)*)(\w+)(\[[^\[\]]*\])?(\]*)")
 _INT = re.compile(r"[-+]?(0x[0-9a-fA-F]{1,20}|[0-9]{1,30})")
 _FLOAT = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|\.?inf|\.?nan)")
@@ -52,9 +54,9 @@ def read_dtype(node: Node, sets_too: bool) -> str:
     return name
 
 
-def _read_value(node: Node, kind: str, depth: int, what: str) -> Value:
+def read_value(node: Node, kind: str, depth: int, what: str) -> Value:
     if depth:
-        return tuple(_read_value(item, kind, depth - 1, what) for item in node.items(what))
+        return tuple(read_value(item, kind, depth - 1, what) for item in node.items(what))
     match kind:
         case "int":
             return read_int(node, what)
@@ -65,7 +67,7 @@ def _read_value(node: Node, kind: str, depth: int, what: str) -> Value:
         case "type":
             return read_dtype(node, sets_too=False)
         case "shape":
-            return UNKNOWN_RANK if node.value == "unknown" else _read_value(node, "int", 1, what)
+            return UNKNOWN_RANK if node.value == "unknown" else read_value(node, "int", 1, what)
     return node.text(what)
 
 
@@ -74,12 +76,29 @@ def _read_allowed(node: Node, kind: str) -> tuple[Value, ...]:
         raise problem(node.where, f"an attribute of type {kind} cannot list allowed values")
     if kind == "type":
         return tuple(read_dtype(item, sets_too=True) for item in node.items("the allowed dtypes"))
-    return tuple(_read_value(item, kind, 0, "an allowed value") for item in node.items("allowed"))
+    return tuple(read_value(item, kind, 0, "an allowed value") for item in node.items("allowed"))
+
+
+def _read_reader(node: Node, problems: Problems) -> FileReader:
+    fields = node.fields("`reader`", READER_KEYS, problems)
+    if not fields.keys() >= set(READER_KEYS):
+        raise problem(
+            node.key, "a reader needs a `function`, and the attribute that it reads `into`"
+        )
+    function = fields["function"].text("`function`")
+    if not _FUNCTION.fullmatch(function):
+        fix = "write module:function, or file.py:function for a file of the project"
+        raise problem(fields["function"].where, f"cannot read {excerpt(function)}; {fix}")
+    return FileReader(function, fields["into"].identifier("`into`"))
 
 
 def _check(attr: Attr, fields: dict[str, Node], node: Node) -> None:
     if attr.minimum is not None and attr.type != "int" and not attr.depth:
         raise problem(fields["min"].key, "`min` is for an int or a list; use `require` for others")
+    if attr.optional and (attr.default, attr.ge_default) != (None, None):
+        raise problem(
+            node.where, "an optional attribute is None by default; remove one or the other"
+        )
     if attr.kind == "enum":
         labels = {camel_case(str(choice)).lower() for choice in attr.allowed} - {""}
         if attr.depth or not labels or len(labels) < len(attr.allowed):
@@ -92,7 +111,7 @@ def _check(attr: Attr, fields: dict[str, Node], node: Node) -> None:
         return
     values = attr.default if attr.depth and isinstance(attr.default, tuple) else (attr.default,)
     where = fields.get("default", node).where
-    allowed = expand(map(str, attr.allowed)) if attr.kind == "type" else attr.allowed
+    allowed = attr.choices
     for value in values if allowed else ():
         if value not in allowed:
             fix = suggest(str(value), map(str, allowed))
@@ -109,7 +128,8 @@ def read_attr(name: str, node: Node, problems: Problems) -> Attr:
         raise problem(node.key, f"{what} has no type; add a line such as `type: int`")
     declared = fields["type"]
     type_text, has_default, literal = declared.text(f"the type of {what}").partition("=")
-    match = _TYPE.fullmatch(type_text.strip())
+    optional = type_text.strip().startswith("optional ")
+    match = _TYPE.fullmatch(type_text.strip().removeprefix("optional ").strip())
     if not match or match[1].count("[") != len(match[4]):
         raise problem(
             declared.where,
@@ -133,7 +153,7 @@ def read_attr(name: str, node: Node, problems: Problems) -> Attr:
     def default_in(block: dict[str, Node]) -> Value | None:
         if "default" not in block:
             return None
-        return _read_value(block["default"], kind, depth, f"the default of {what}")
+        return read_value(block["default"], kind, depth, f"the default of {what}")
 
     ge = fields["ge"].fields("`ge`", GE_KEYS, problems) if "ge" in fields else {}
     default = default_in(fields)
@@ -153,6 +173,8 @@ def read_attr(name: str, node: Node, problems: Problems) -> Attr:
         allowed=_read_allowed(fields["allowed"], kind) if "allowed" in fields else (),
         doc=fields["doc"].text("`doc`").strip() if "doc" in fields else "",
         python_name=fields["python_name"].identifier("a name") if "python_name" in fields else None,
+        optional=optional,
+        reader=_read_reader(fields["reader"], problems) if "reader" in fields else None,
     )
     _check(attr, fields, declared)
     return attr

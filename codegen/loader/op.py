@@ -5,17 +5,21 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+from ...model import BUILTIN_MARKS, Op, Port, Requirement, Subgraph
+from ...model.dtypes import DTYPES, INTEGERS, NAMED_SETS, expand
+from ...model.expressions import Expr, Name, Role
+from ...model.value_types import INT
 from ..diagnostics import Location, Problems, SourceError, problem, suggest
-from ..dtypes import DTYPES, INTEGERS, NAMED_SETS, expand
-from ..model import BUILTIN_MARKS, Expr, Op, Port, Requirement, Subgraph
 from ..names import camel_case, python_name, snake_case
+from . import patterns
 from .attributes import read_attr
-from .expressions import Scope, Source
 from .ports import PortDraft, read_port, read_variable
 from .rules import check_op
+from .scope import Scope
+from .source import Source
 from .yaml_tree import Node, identifier
 
-SECTIONS = ("types", "inputs", "attrs", "graphs", "bounded", "outputs", "require")
+SECTIONS = ("types", "inputs", "attrs", "graphs", "let", "bounded", "outputs", "require")
 KEYS = (
     "doc",
     "stateful",
@@ -26,6 +30,7 @@ KEYS = (
     "tensorflow_name",
     *SECTIONS,
 )
+SHAPE_FUNCTION_KEYS = ("name", "reads")
 GRAPH_TYPES = ("graph", "list[graph]")
 MAX_SECTION_ENTRIES = 250
 
@@ -70,20 +75,37 @@ class _OpReader:
                 self.broken.add(name)
         return found
 
-    def finish(self, drafts: dict[str, PortDraft], is_input: bool) -> tuple[Port, ...]:
-        ports = (self.attempt(partial(draft.finish, is_input)) for draft in drafts.values())
+    def names_in(self, key: str) -> list[str]:
+        entries = self.fields[key].value if key in self.fields else ()
+        return list(entries) if isinstance(entries, dict) else []
+
+    def finish(
+        self, drafts: dict[str, PortDraft], scope: Scope, is_input: bool
+    ) -> tuple[Port, ...]:
+        ports = (self.attempt(partial(draft.finish, scope, is_input)) for draft in drafts.values())
         return tuple(port for port in ports if port)
+
+    def read_shape_function(self, node: Node, what: str) -> tuple[str | None, tuple[str, ...]]:
+        if not isinstance(node.value, dict):
+            return node.identifier(what), ()
+        fields = node.fields(what, SHAPE_FUNCTION_KEYS, self.problems)
+        if "name" not in fields:
+            raise problem(
+                node.key, f"{what} has no name; write a form such as {{name: F, reads: [k]}}"
+            )
+        inputs = tuple(self.names_in("inputs"))
+        reads = fields["reads"].items("`reads`") if "reads" in fields else ()
+        return fields["name"].identifier("its name"), tuple(_choice(item, inputs) for item in reads)
 
     def read(self, source: str) -> Op | None:
         problems = self.problems
-        declared_types = self.fields["types"].value if "types" in self.fields else ()
-        type_names = list(declared_types) if isinstance(declared_types, dict) else []
+        type_names = self.names_in("types")
         types = self.section("types", lambda n, node: read_variable(n, node, type_names, problems))
         attrs = self.section("attrs", lambda n, node: read_attr(n, node, problems))
         dtypes = {name: variable.dtypes for name, variable in types.items()}
         dtypes |= {a.name: tuple(map(str, a.allowed)) for a in attrs.values() if a.kind == "type"}
-        scope = Scope(attrs)
-        scope.broken = self.broken
+        scope = Scope(attrs, self.broken)
+        scope.reserved = set(map(python_name, self.names_in("inputs") + self.names_in("let")))
 
         def read_input(name: str, node: Node) -> PortDraft:
             try:
@@ -96,28 +118,45 @@ class _OpReader:
                 )
                 self.broken.update(set(words) - {*scope.names, *dtypes, *DTYPES, *NAMED_SETS})
                 raise
-            if draft.pattern:
-                draft.pattern.bind_names()
             port = draft.port
-            allowed = set(expand(dtypes[port.variable] if port.variable else port.dtypes))
-            if allowed and allowed <= INTEGERS and not port.count:
-                scope.integer_inputs[python_name(name)] = name
-            elif port.holds_shape:
+            allowed = expand(dtypes[port.variable] if port.variable else port.dtypes)
+            if port.holds_shape and not (allowed and INTEGERS.issuperset(allowed)):
                 raise problem(node.where, "a tensor that holds a shape must have integer dtypes")
-            return draft
+            if draft.pattern:
+                patterns.bind_names(draft.pattern, scope)
+            port = draft.with_default(allowed)
+            is_scalar = patterns.is_scalar(draft.pattern) and not port.holds_shape
+            scope.declare_input(port, allowed, is_scalar)
+            return draft._replace(port=port)
 
         def source_of(node: Node) -> Source:
-            where = node.where._replace(column=node.where.column + node.quoted)
-            return Source(node.text("an expression"), where, scope)
+            return Source(node.text("an expression"), node.locate)
+
+        def refuse_taken(name: str, node: Node) -> None:
+            if name in scope:
+                raise problem(
+                    node.key, f"'{name}' is already a size, input or attribute; rename it"
+                )
+
+        def read_let(name: str, node: Node) -> Expr:
+            refuse_taken(name, node)
+            definition = patterns.read_let(source_of(node), scope)
+            scope.declare_let(name, definition)
+            return definition
 
         def read_bound(name: str, node: Node) -> Expr:
-            if python_name(name) in scope.names:
-                raise problem(node.key, f"'{name}' is already a size or an attribute; rename it")
-            bound = source_of(node).size()
-            scope.declare(name, "bounded", "int")
+            refuse_taken(name, node)
+            bound = patterns.read_size(source_of(node), scope)
+            scope.declare(Name(INT, name, Role.BOUNDED))
             return bound
 
-        inputs = self.finish(self.section("inputs", read_input), is_input=True)
+        def read_requirement(name: str, node: Node) -> Requirement:
+            return Requirement(name, patterns.read_condition(source_of(node), scope))
+
+        input_drafts = self.section("inputs", read_input)
+        lets = self.section("let", read_let)
+        inputs = self.finish(input_drafts, scope, is_input=True)
+        shape_function, reads = self.field("shape_function", self.read_shape_function, (None, ()))
         bounded = self.section("bounded", read_bound)
         drafts = self.section(
             "outputs", lambda n, node: read_port(n, node, dtypes, scope, problems)
@@ -129,19 +168,17 @@ class _OpReader:
             stateful=self.field("stateful", Node.flag, False),
             kernel=self.field("kernel", Node.flag, True),
             builtin=self.field("builtin", lambda node, _: _choice(node, BUILTIN_MARKS), None),
-            shape_function=self.field("shape_function", Node.identifier, None),
+            shape_function=shape_function,
+            shape_function_reads=reads,
             tensorflow_name=self.field("tensorflow_name", Node.text, None),
             types=tuple(types.values()),
             inputs=inputs,
             attrs=tuple(attrs.values()),
             graphs=tuple(self.section("graphs", _read_subgraph).values()),
+            lets=tuple(lets.items()),
             bounded=tuple(bounded.items()),
-            outputs=self.finish(drafts, is_input=False),
-            require=tuple(
-                self.section(
-                    "require", lambda n, x: Requirement(n, source_of(x).condition())
-                ).values()
-            ),
+            outputs=self.finish(drafts, scope, is_input=False),
+            require=tuple(self.section("require", read_requirement).values()),
             source=source,
         )
         for section, name, message in check_op(op, self.complete):

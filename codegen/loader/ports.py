@@ -1,18 +1,22 @@
 """The declaration of an input or an output, and of a type variable."""
 
+import math
 import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...model import ANY_COUNT, COMPUTED_COUNT, Port, TypeVariable
+from ...model.dtypes import ANY, DTYPES, INTEGERS, NAMED_SETS
+from ...model.value_types import Kind
 from ..diagnostics import Problems, SourceError, excerpt, problem, suggest
-from ..dtypes import ANY, DTYPES, NAMED_SETS
-from ..model import ANY_COUNT, Port, TypeVariable
-from .attributes import read_dtype, suggest_dtype
-from .expressions import Scope, Source
+from . import patterns
+from .attributes import read_dtype, read_value, suggest_dtype
+from .scope import Scope, element_type
+from .source import Source
 from .yaml_tree import Node
 
-KEYS = ("type", "doc", "ge")
+KEYS = ("type", "doc", "ge", "for")
 GE_KEYS = ("name",)
 VARIABLE_KEYS = ("type", "ge")
 VARIABLE_GE_KEYS = ("datatype",)
@@ -22,6 +26,7 @@ _DECLARATION = re.compile(
     r"(?P<dtypes>\w+(?: *\| *\w+)*)(?P<shape> +shape)? *(?P<pattern>\[.*)?",
     re.ASCII | re.DOTALL,
 )
+_DEFAULT = re.compile(r"(.*\]) *= *([^\]=]+)", re.DOTALL)
 _PROMOTE = re.compile(r"promote\[(\w+(?:, *\w+)+)\]", re.ASCII)
 
 
@@ -30,12 +35,47 @@ class PortDraft(NamedTuple):
 
     port: Port
     pattern: Source | None
-    node: Node
+    loop: Source | None
+    default: Node | None
 
-    def finish(self, is_input: bool) -> Port:
-        return (
-            replace(self.port, dims=self.pattern.pattern(is_input)) if self.pattern else self.port
-        )
+    def with_default(self, dtypes: Collection[str]) -> Port:
+        if self.default is None:
+            return self.port
+        element = element_type(dtypes)
+        if not (self.port.optional and patterns.is_scalar(self.pattern) and element):
+            example = "optional float32[] = 0.5"
+            raise problem(
+                self.default.where, f"only an optional number has a default, as in {example}"
+            )
+        # It must be a value of every dtype that the input may have.
+        kind = "int" if element.kind is Kind.FLOAT and INTEGERS & {*dtypes} else element.kind.name
+        value = read_value(self.default, kind.lower(), 0, "the default")
+        assert isinstance(value, int | float)
+        for dtype in dtypes:
+            if not _holds(dtype, value):
+                raise problem(self.default.where, f"the default {value} does not fit in {dtype}")
+        return replace(self.port, default=value)
+
+    def finish(self, scope: Scope, is_input: bool) -> Port:
+        if self.loop and (is_input or self.port.count or not self.pattern):
+            fix = "it is for an output with a pattern and no count"
+            raise self.loop.refuse(self.loop.tree, f"`for` cannot stand here; {fix}")
+        if self.default and not is_input:
+            raise problem(self.default.where, "an output has no default; remove it")
+        if not self.pattern:
+            return self.port
+        if self.loop:
+            dims, loop = patterns.read_loop(self.loop, self.pattern, scope)
+            return replace(self.port, dims=dims, loop=loop, count=COMPUTED_COUNT)
+        return replace(self.port, dims=patterns.read_pattern(self.pattern, scope, is_input))
+
+
+def _holds(dtype: str, value: float) -> bool:
+    if dtype not in INTEGERS:
+        largest = {"bool": 1, "float16": 65504}.get(dtype, math.inf)
+        return not largest < abs(value) < math.inf and (dtype != "bool" or value >= 0)
+    bits = 8 * (DTYPES[dtype].bytes or 0)
+    return 0 <= value + (0 if dtype[0] == "u" else 2 ** (bits - 1)) < 2**bits
 
 
 def read_port(
@@ -47,6 +87,12 @@ def read_port(
         raise problem(node.key, f"{what} has no type; add a line such as `type: float32[n]`")
     declared = fields["type"]
     text = declared.text(f"the type of {what}").strip()
+    default = None
+    if with_default := _DEFAULT.fullmatch(text):
+        text, default = (
+            with_default[1],
+            Node(with_default[2], declared.locate(with_default.start(2))),
+        )
     match = _DECLARATION.fullmatch(text)
     if not match:
         raise problem(
@@ -67,7 +113,9 @@ def read_port(
         if member not in DTYPES and member not in NAMED_SETS:
             fix = suggest_dtype(member, [*DTYPES, *NAMED_SETS, *variables])
             raise problem(declared.where, f"unknown dtype or type variable '{member}'{fix}")
-    counts = [attr.name for attr in scope.attrs.values() if attr.type == "int"]
+    counts = [
+        attr.name for attr in scope.attrs.values() if attr.type == "int" and not attr.optional
+    ]
     if count not in (None, ANY_COUNT, *counts):
         raise problem(
             declared.where, f"the count '{count}' must be an int attribute{suggest(count, counts)}"
@@ -89,12 +137,12 @@ def read_port(
         ref=bool(match["ref"]),
         doc=fields["doc"].text("`doc`").strip() if "doc" in fields else "",
     )
-    if not match["pattern"]:
-        return PortDraft(port, None, node)
-    column = declared.where.column + declared.quoted + match.start("pattern")
-    return PortDraft(
-        port, Source(match["pattern"], declared.where._replace(column=column), scope), node
-    )
+    pattern = loop = None
+    if match["pattern"]:
+        pattern = Source(match["pattern"], lambda at: declared.locate(match.start("pattern") + at))
+    if "for" in fields:
+        loop = Source(fields["for"].text("`for`"), fields["for"].locate, "[0 for ", "]")
+    return PortDraft(port, pattern, loop, default)
 
 
 def read_variable(

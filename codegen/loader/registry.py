@@ -1,11 +1,12 @@
 """A registry's files."""
 
+import hashlib
 import keyword
 import os
 from pathlib import Path
 
-from ..diagnostics import Location, Problems, problem, read_text
-from ..model import SCHEMA_VERSION, Op, Registry
+from ...model import SCHEMA_VERSION, Op, Registry
+from ..diagnostics import Location, Problems, decode, problem, read_bytes
 from .attributes import read_int
 from .op import read_op
 from .yaml_tree import Node, parse_yaml
@@ -28,12 +29,15 @@ class _Loader:
         self.name = DEFAULT_NAME
         self.ops: list[Op] = []
         self.files: dict[Path, str] = {}
+        self.digests: dict[str, str] = {}
         self.declared: dict[str, Location] = {}
         self.snake_names: dict[str, str] = {}
 
     def read_file(self, path: Path, named_at: Location | None, depth: int) -> None:
-        text = read_text(path, named_at)
+        content = read_bytes(path, named_at)
+        text = decode(path, content)
         source = self.files[path.resolve()] = Path(os.path.relpath(path, self.root)).as_posix()
+        self.digests[source] = hashlib.sha256(content).hexdigest()
         document = parse_yaml(text, str(path), self.problems)
         fields = document.fields("a registry", KEYS, self.problems)
         if "schema" in fields:
@@ -111,4 +115,4 @@ def load_registry(project: Path) -> Registry:
     with loader.problems.collecting():
         loader.read_file(path, None, 0)
     loader.problems.raise_if_any()
-    return Registry(loader.name, tuple(loader.ops), tuple(loader.files.values()))
+    return Registry(loader.name, tuple(loader.ops), loader.digests)

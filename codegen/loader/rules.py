@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 
-from ..dtypes import ANY, DTYPES, NAMED_SETS
-from ..model import ANY_COUNT, Op
+from ...model import ANY_COUNT, Op
+from ...model.analysis import bounded_axes, kernel_lets, names_in, shape_of, symbols
+from ...model.dtypes import ANY, DTYPES, NAMED_SETS
+from ...model.expressions import Role
 from ..names import cpp_name, parameter_name, python_name
 
 MAX_INSTANTIATIONS = 1024
@@ -14,7 +16,7 @@ Fault = tuple[str, str, str]
 
 _NO_KERNEL = "; change it, or drop the op's patterns and add `kernel: false`"
 # Local names in generated adapters, which a template parameter would hide.
-_ADAPTER_NAMES = ("args", "attrs", "in", "launch", "lease", "out", "state", "symbols")
+_ADAPTER_NAMES = ("args", "attrs", "in", "launch", "lease", "out", "shared", "state", "symbols")
 
 
 def _clashes(
@@ -57,6 +59,22 @@ def _outputs(op: Op) -> Iterator[Fault]:
             )
 
 
+def _readers(op: Op) -> Iterator[Fault]:
+    for attr in op.attrs:
+        if attr.reader is None:
+            continue
+        target = op.attrs_by_name.get(attr.reader.into)
+        if attr.type != "string" or attr.default != "":
+            yield "attrs", attr.name, 'an attribute with a reader names a file; write `string = ""`'
+        elif target is None or not target.depth or target.default != ():
+            example = f"{attr.reader.into}: list[float] = []"
+            yield (
+                "attrs",
+                attr.name,
+                f"a reader fills a list that is empty by default; add `{example}`",
+            )
+
+
 def _computable(op: Op) -> Iterator[Fault]:
     """What generated C++ needs of an op with a shape rule."""
     for attr in op.attrs:
@@ -67,6 +85,8 @@ def _computable(op: Op) -> Iterator[Fault]:
                 attr.name,
                 f"a kernel cannot take an attribute of type {attr.type}{_NO_KERNEL}",
             )
+        elif attr.optional and attr.name in op.variables:
+            yield "attrs", attr.name, "a tensor takes its dtype from it, so it cannot be optional"
         elif attr.kind == "type" and not attr.allowed:
             yield "attrs", attr.name, "list the allowed dtypes, as in type[int32, float32]"
     for graph in op.graphs:
@@ -93,7 +113,8 @@ def _computable(op: Op) -> Iterator[Fault]:
             "",
             f"the type variables make more than {MAX_INSTANTIATIONS} kernels; list fewer dtypes",
         )
-    members = [("inputs", name) for name in (*(port.name for port in op.inputs), *op.symbols())]
+    members = [("inputs", name) for name in (*(port.name for port in op.inputs), *symbols(op))]
+    members += [("let", name) for name, _ in op.lets]
     members += [("types", name) for name in op.variables] + [("bounded", n) for n, _ in op.bounded]
     yield from _clashes(members, cpp_name, "in the kernel's arguments")
 
@@ -107,13 +128,12 @@ def _settled(op: Op) -> Iterator[Fault]:
                 f"no required input has type {variable.name}; declare it under `attrs` as type[...]"
             )
             yield "types", variable.name, message
-    unsure = op.symbols().keys() - op.symbols(certain=True).keys()
+    unsure = symbols(op).keys() - symbols(op, certain=True).keys()
     uses = [("bounded", name, bound) for name, bound in op.bounded]
-    uses += [("outputs", port.name, dim) for port in op.outputs for dim in port.dims or ()]
+    uses += [("let", name, expr) for name, expr in kernel_lets(op).items()]
+    uses += [("outputs", port.name, expr) for port in op.outputs for expr in shape_of(port)]
     for section, name, expr in uses:
-        for symbol in unsure.intersection(
-            str(e.value) for e in expr.walk() if e.op in ("size", "group")
-        ):
+        for symbol in unsure.intersection(names_in([expr], Role.SIZE, Role.GROUP)):
             yield (
                 section,
                 name,
@@ -122,7 +142,7 @@ def _settled(op: Op) -> Iterator[Fault]:
                     "or give the count `min: 1`"
                 ),
             )
-    chosen = {name for port in op.outputs for name in port.bounded_axes.values()}
+    chosen = {name for port in op.outputs for name in bounded_axes(port).values()}
     for name, _ in op.bounded:
         if name not in chosen:
             yield "bounded", name, f"no output has the size '{name}'; use it or remove it"
@@ -139,6 +159,8 @@ def check_op(op: Op, complete: bool) -> Iterator[Fault]:
     """`complete` is false if parts were unreadable, in which case their absence is no fault."""
     yield from _names(op)
     yield from _outputs(op)
+    if complete:
+        yield from _readers(op)
     if op.has_shape_rule and complete:
         yield from _computable(op)
         yield from _settled(op)

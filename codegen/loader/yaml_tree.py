@@ -1,7 +1,7 @@
 """YAML as a tree that keeps positions, reads every scalar as text, and refuses repeated keys."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import yaml
 
@@ -22,10 +22,29 @@ class Node:
     # Where the key is, for the value of a mapping.
     key_at: Location | None = None
     size: int = 1
+    # The lines of the file that a scalar is written on.
+    lines: Sequence[str] = ()
 
     @property
     def key(self) -> Location:
         return self.key_at or self.where
+
+    def locate(self, offset: int) -> Location:
+        """Where a character of a scalar is written, however that is quoted, escaped or folded."""
+        line, column = 0, self.where.column - 1
+        if not self.lines:
+            return self.where
+        if self.lines[0][column : column + 1] in (">", "|"):
+            line, column = 1, 0
+        found = self.where
+        for character in "".join(str(self.value)[: offset + 1].split()):
+            while line < len(self.lines) and (at := self.lines[line].find(character, column)) < 0:
+                line, column = line + 1, 0
+            if line == len(self.lines):
+                break
+            column = at + 1
+            found = self.where._replace(line=self.where.line + line, column=column)
+        return found
 
     def _refuse(self, what: str, expected: str) -> Exception:
         found = {list: "a list", dict: "a mapping"}.get(type(self.value)) or (
@@ -82,6 +101,7 @@ class _Composer:
     def __init__(self, text: str, file: str, problems: Problems, inside: Location | None) -> None:
         self.events = yaml.parse(text, Loader=yaml.CSafeLoader)
         self.file, self.problems, self.inside = file, problems, inside
+        self.lines = [] if inside else text.split("\n")
         self.anchors: dict[str, Node] = {}
 
     def locate(self, line: int, column: int) -> Location:
@@ -102,12 +122,15 @@ class _Composer:
         assert mark is not None
         where = self.locate(mark.line, mark.column)
         if isinstance(event, yaml.ScalarEvent):
-            node = Node(event.value, where, bool(event.style), size=1 + len(event.value) // 64)
+            assert event.end_mark is not None
+            lines = self.lines[mark.line : event.end_mark.line + 1]
+            size = 1 + len(event.value) // 64
+            node = Node(event.value, where, bool(event.style), size=size, lines=lines)
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise problem(where, f"no anchor &{event.anchor} is defined before this alias")
             target = self.anchors[event.anchor]
-            return Node(target.value, target.where, target.quoted, size=target.size)
+            return replace(target, key_at=None)
         elif depth == MAX_DEPTH:
             raise problem(where, _TOO_DEEP)
         else:

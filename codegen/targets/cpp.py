@@ -3,7 +3,7 @@
 import math
 import re
 
-from ..model import Attr, Op, Value
+from ...model import Attr, Op, Value
 from ..names import camel_case, cpp_name
 from .layout import WIDTH, paragraphs
 
@@ -39,6 +39,13 @@ def comment(text: str, indent: int = 0) -> str:
     return f"\n{' ' * indent}".join(f"// {inert(line)}".rstrip() for line in lines)
 
 
+def words_of(code: str) -> set[str]:
+    """The identifiers in `code` that are not members."""
+    return set(
+        re.findall(r"(?<![\w.])[A-Za-z_]\w*", re.sub(r'"(\\.|[^"\\])*"|/\*.*?\*/', "", code))
+    )
+
+
 def integer(value: int) -> str:
     return "INT64_MIN" if value == -(2**63) else str(value)
 
@@ -47,6 +54,12 @@ def real(value: float, suffix: str = "") -> str:
     if math.isfinite(value):
         return repr(value) + suffix
     return '__builtin_nanf("")' if math.isnan(value) else "-" * (value < 0) + "__builtin_inff()"
+
+
+def number(value: int | float | bool) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return real(value) if isinstance(value, float) else integer(value)
 
 
 def dtype(name: str) -> str:
@@ -67,10 +80,16 @@ def enumerator(choice: Value) -> str:
 
 
 def attr_type(attr: Attr) -> str:
-    if attr.kind == "enum":
-        return enum_type(attr)
     depth, kind = (attr.depth + 1, "int") if attr.kind == "shape" else (attr.depth, attr.kind)
-    return "std::vector<" * depth + _SCALARS[kind] + ">" * depth
+    element = enum_type(attr) if kind == "enum" else _SCALARS[kind]
+    type = "std::vector<" * depth + element + ">" * depth
+    return f"std::optional<{type}>" if attr.optional else type
+
+
+def is_stamped(op: Op) -> bool:
+    """Whether its launches need the stamp that InferShape leaves. A few numbers are read faster."""
+    is_long = any(attr.depth or attr.kind in ("string", "shape") for attr in op.attrs)
+    return op.kernel and (op.stateful or is_long or any(port.optional for port in op.inputs))
 
 
 def attr_value(attr: Attr, value: Value) -> str:

@@ -1,13 +1,18 @@
-"""The REG_OP prototype, its InferShape registration and its TensorFlow mapping."""
+"""The REG_OP prototype, and the InferShape that GE calls."""
 
 from collections.abc import Iterable, Iterator
 
-from ..dtypes import DTYPES, NAMED_SETS, expand
-from ..model import Attr, Op, Port, Value
+from ...model import Attr, Op, Port, Value
+from ...model.analysis import Need, bounded_axes, names_in, rules_of, value_inputs
+from ...model.dtypes import DTYPES, NAMED_SETS, expand
+from ...model.expressions import Role
 from ..names import cpp_name
+from ..rendering import render
 from . import cpp
 from .layout import WIDTH, packed, paragraphs
+from .target import Job
 
+PRODUCT = "GE prototype"
 ATTR_TYPES = {
     "int": "Int",
     "float": "Float",
@@ -35,8 +40,12 @@ def _leaves(value: Value | None) -> Iterator[Value]:
         yield value
 
 
-def obstacle(op: Op) -> str | None:
-    """Why REG_OP cannot state this op, if it cannot."""
+def obstacles(op: Op) -> Iterator[str]:
+    if obstacle := _first_obstacle(op):
+        yield obstacle
+
+
+def _first_obstacle(op: Op) -> str | None:
     for port in op.ports:
         if port.ref or op.is_type_list(port):
             return f"'{port.name}' is a {'ref' if port.ref else 'list of mixed dtypes'}"
@@ -85,11 +94,12 @@ def _default(attr: Attr, value: Value) -> str:
     return str(DTYPES[value].ge) if attr.kind == "type" else cpp.string(value)
 
 
-def clauses(op: Op) -> list[str]:
+def _clauses(op: Op) -> list[str]:
     found = [_port(op, port, "INPUT") for port in op.inputs]
     found += [_port(op, port, "OUTPUT") for port in op.outputs]
     found += [f".{'DYNAMIC_' * graph.is_list}GRAPH({graph.name})" for graph in op.graphs]
-    for attr in op.attrs:
+    # REG_OP has no form for one that may be absent. A node keeps an undeclared one all the same.
+    for attr in (attr for attr in op.attrs if not attr.optional):
         kind = "List" * attr.depth + (ATTR_TYPES | _STAND_INS)[attr.kind]
         if attr.ge_default is None:
             found.append(f".REQUIRED_ATTR({attr.ge_name}, {kind})")
@@ -106,14 +116,17 @@ def clauses(op: Op) -> list[str]:
     return found
 
 
-def doc_lines(op: Op) -> list[str]:
+def _doc_lines(op: Op) -> list[str]:
     """The lines of the Doxygen comment, each with its leading star."""
     blocks = [[f"@brief {op.doc}"]] if op.doc else []
     for section, title in DOC_SECTIONS.items():
         entries = []
         for item in getattr(op, section):
             shaped = isinstance(item, Port) and item.dims is not None
-            if text := f"{item.declaration}. {item.doc}".strip() if shaped else item.doc:
+            text = f"{item.declaration}. {item.doc}".strip() if shaped else item.doc
+            if isinstance(item, Attr) and item.optional:
+                text = f"optional {item.type}, which a node may lack. {text}".strip()
+            if text:
                 entries.append(f"@li {item.ge_name}: {text}")
         if entries:
             blocks.append([f"@par {title}:", *entries])
@@ -129,39 +142,47 @@ def doc_lines(op: Op) -> list[str]:
     )
 
 
-def describe_inputs(op: Op) -> list[str]:
-    found = []
+def _describe_inputs(op: Op) -> Iterator[str]:
+    needs = value_inputs(op)
     for port in op.inputs:
         arguments = f'("{port.ge_name}", in.{cpp_name(port.name)});'
-        found.append(f"inference.Describe{'Optional' * port.optional}{arguments}")
-        if port.holds_shape:
-            found.append(f"inference.ReadValues{arguments}")
-    return found
+        yield f"inference.Describe{'Optional' * port.optional}{arguments}"
+        if port.name in needs:
+            method = "DependOn" if needs[port.name] is Need.DEPENDENCY else "ReadConstant"
+            yield f"inference.{method}{arguments}"
 
 
-def publish_outputs(op: Op) -> list[str]:
+def _publish_outputs(op: Op) -> list[str]:
     return [
         f'inference.Publish("{port.ge_name}", out.{cpp_name(port.name)}'
-        + (", /*depends_on_data=*/true);" if port.bounded_axes else ");")
+        + (", /*depends_on_data=*/true);" if bounded_axes(port) else ");")
         for port in op.outputs
     ]
 
 
-def unread_lists(op: Op) -> list[Attr]:
-    """List attributes that no check reads. They can be long, so InferShape does not copy them."""
-    exprs = [dim for port in op.ports for dim in port.dims or ()]
-    exprs += [bound for _, bound in op.bounded] + [requirement.rule for requirement in op.require]
-    read = {part.value for expr in exprs for part in expr.walk() if part.op == "attr"}
-    unread = (a for a in op.attrs if a.type in ("list[int]", "list[float]") and a.name not in read)
-    return [] if op.shape_function else [a for a in unread if a.minimum is None and not a.allowed]
+def _unread_lists(op: Op) -> list[Attr]:
+    if op.shape_function or not cpp.is_stamped(op):
+        return []
+    read = names_in(rules_of(op), Role.ATTR)
+    lists = (a for a in op.attrs if a.depth and a.kind != "type" and a.name not in read)
+    return [attr for attr in lists if attr.minimum is None and not attr.allowed]
 
 
-def dynamic_ports(op: Op) -> list[str]:
-    """What GE needs to size the lists of a TensorFlow node."""
-    ge_names = {attr.name: attr.ge_name for attr in op.attrs}
-    return [
-        f'{{{side}, "{port.ge_name}", {len(port.ge_name)}, "{count}", {len(count)}}}'
-        for side, ports in (("kInput", op.inputs), ("kOutput", op.outputs))
-        for port in ports
-        if (count := ge_names.get(port.count or ""))
-    ]
+def files(job: Job) -> dict[str, str]:
+    found = {}
+    for op in job.ops:
+        shared = {"op": op, "ge_type": job.ge_name(op)}
+        found[f"op_proto/{op.snake_name}.h"] = render(
+            "prototype.h", op.source, **shared, doc=_doc_lines(op), clauses=_clauses(op)
+        )
+        if op.has_shape_rule:
+            found[f"op_proto/{op.snake_name}.cc"] = render(
+                "infer_shape.cc",
+                op.source,
+                **shared,
+                cpp=cpp,
+                unread_lists=_unread_lists(op),
+                inputs=_describe_inputs(op),
+                outputs=_publish_outputs(op),
+            )
+    return found

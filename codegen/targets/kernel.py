@@ -1,13 +1,23 @@
 """The typed interface that a kernel's author implements, and the adapter that calls it."""
 
 import itertools
+import sys
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..dtypes import DTYPES, expand
-from ..model import Op, Port
+from ...model import Op, Port
+from ...model.analysis import Need, bounded_axes, kernel_lets, symbols, value_inputs
+from ...model.dtypes import DTYPES, expand
+from ...model.expressions import Role
+from ...model.value_types import INT
+from .. import names
 from ..names import cpp_name
+from ..rendering import render
 from . import cpp
 from .layout import packed
+from .target import Job
+
+PRODUCT = "kernel adapter"
 
 
 class Member(NamedTuple):
@@ -63,32 +73,43 @@ def _element(port: Port) -> str:
     return cpp_name(port.variable) if port.variable else str(DTYPES[expand(port.dtypes)[0]].cpp)
 
 
+def _input_member(port: Port) -> Member:
+    name, element = cpp_name(port.name), _element(port)
+    is_scalar = port.is_scalar and not port.count
+    view = f"{'Scalar' if is_scalar else 'In'}<{element}>"
+    method, arguments = "Scalar" * is_scalar + "Input", f"in.{name}"
+    if port.count:
+        view = f"std::vector<{view}>"
+    elif port.default is not None:
+        arguments += f", static_cast<{element}>({cpp.number(port.default)})"
+    elif port.optional:
+        view, method = f"std::optional<{view}>", f"Optional{method}"
+    note = "holds " * port.holds_shape + port.pattern * (not is_scalar)
+    return Member(view, name, note, f"launch.{method}<{element}>({arguments})")
+
+
 def members(op: Op) -> list[Member]:
-    found = []
-    for port in op.inputs:
-        name, view = cpp_name(port.name), f"In<{_element(port)}>"
-        view = (
-            f"std::vector<{view}>"
-            if port.count
-            else f"std::optional<{view}>"
-            if port.optional
-            else view
-        )
-        value = f"launch.{'Optional' * port.optional}Input<{_element(port)}>(in.{name})"
-        found.append(Member(view, name, "holds " * port.holds_shape + port.pattern, value))
-    for symbol, kind in op.symbols(certain=True).items():
+    found = list(map(_input_member, op.inputs))
+    for symbol, role in symbols(op, certain=True).items():
         name = cpp_name(symbol)
-        type, getter = ("int64_t", "value") if kind == "size" else ("Dims", "dims")
+        type, getter = ("int64_t", "value") if role is Role.SIZE else ("Dims", "dims")
         found.append(Member(type, name, "", f"symbols.{name}.{getter}()"))
+    for symbol, definition in kernel_lets(op).items():
+        name = cpp_name(symbol)
+        if definition.type == INT:
+            found.append(Member("int64_t", name, definition.text, f"symbols.{name}.value()"))
+        else:
+            found.append(Member("Dims", name, definition.text, f"launch.DimsOf(symbols.{name})"))
     for port in op.outputs:
-        name, axes = cpp_name(port.name), port.bounded_axes
+        name, axes = cpp_name(port.name), bounded_axes(port)
         view = f"{'Bounded' if axes else 'Out'}<{_element(port)}>"
         arguments = f'"{port.name}", out.{name}'
         if axes:
             arguments += f", BoundedAxes{{{', '.join(map(str, axes))}}}"
         while name in (*(member.name for member in found), *parameters(op)):
             name += "_out"
-        note = port.pattern + (f", by Allocate({', '.join(axes.values())})" if axes else "")
+        note = port.pattern + (f" for {port.loop.text}" if port.loop else "")
+        note += f", by Allocate({', '.join(axes.values())})" if axes else ""
         value = f"launch.Output<{_element(port)}>({arguments})"
         found.append(Member(f"std::vector<{view}>" if port.count else view, name, note, value))
     return found
@@ -96,31 +117,32 @@ def members(op: Op) -> list[Member]:
 
 def definitions(op: Op) -> list[str]:
     """What the author's file must define for the adapter, once Run and State are complete."""
-    found = ["KernelState* NewState(const Attrs& attrs) { return new State(attrs); }"] * op.stateful
+    # A template may be defined in two files, but this may not, so the linker finds such a copy.
+    found = ["extern const bool kDefinedOnce = true;"]
     if op.stateful:
-        found.append("State& AsState(KernelState& state) { return static_cast<State&>(state); }")
+        found += [
+            "KernelState* NewState(const Attrs& attrs) { return KernelState::Make<State>(attrs); }",
+            "State& AsState(KernelState& state) { return static_cast<State&>(state); }",
+        ]
     for dtypes in itertools.product(*op.variables.values()) if op.variables else ():
         args = args_type(op, [str(DTYPES[dtype].cpp) for dtype in dtypes])
         found.append(f"template Status Run(const Attrs&, const {args}&{', State&' * op.stateful});")
     return found
 
 
-def describe_inputs(op: Op) -> list[str]:
-    return [
-        f'launch.Describe{"Optional" * port.optional}("{port.name}", '
-        + (f"attrs.{cpp_name(port.count)}, " if port.count else "")
-        + f"in.{cpp_name(port.name)});"
-        for port in op.inputs
-    ]
+def describe_inputs(op: Op) -> Iterator[str]:
+    needs = value_inputs(op)
+    for port in op.inputs:
+        member = f"in.{cpp_name(port.name)}"
+        count = f"attrs.{cpp_name(port.count)}, " if port.count else ""
+        yield f'launch.Describe{"Optional" * port.optional}("{port.name}", {count}{member});'
+        if port.is_scalar or needs.get(port.name) is Need.DEPENDENCY:
+            yield f"launch.Freeze({member});"
 
 
-def acquire_state(op: Op) -> str:
+def lease_state(op: Op) -> str:
     dtypes = ", ".join(f"symbols.{cpp_name(variable.name)}" for variable in op.types)
-    return packed(
-        "State& state = AsState(lease.Acquire(",
-        [f'"{op.name}"', "attrs", f"{{{dtypes}}}", "NewState"],
-        "));",
-    )
+    return packed("const StateLease lease(", ["launch", "kMakeState", f"{{{dtypes}}}"], ");")
 
 
 def dispatch(op: Op) -> list[str]:
@@ -151,9 +173,13 @@ def shared_counts(op: Op) -> list[str]:
     first: dict[tuple[str, str | None], str] = {}
     found = []
     for port in op.outputs:
-        for axis, size in port.bounded_axes.items():
+        for axis, size in bounded_axes(port).items():
             place = f"out.{cpp_name(port.name)}, {axis}"
-            if (other := first.setdefault((size, port.count), place)) != place:
+            if (
+                other := first.setdefault(
+                    (size, port.loop.text if port.loop else port.count), place
+                )
+            ) != place:
                 found.append(
                     packed(
                         "OPWRIGHT_RETURN_IF_ERROR(",
@@ -162,3 +188,35 @@ def shared_counts(op: Op) -> list[str]:
                     )
                 )
     return found
+
+
+def obstacles(op: Op) -> Iterator[str]:
+    """None: the loader has refused what a kernel cannot take."""
+    yield from ()
+
+
+def _render(template: str, op: Op, **values: object) -> str:
+    return render(template, op.source, op=op, cpp=cpp, kernel=sys.modules[__name__], **values)
+
+
+def files(job: Job) -> dict[str, str]:
+    found = {}
+    for op in (op for op in job.ops if op.kernel):
+        found[f"aicpu_kernels/generated/{op.snake_name}.h"] = _render("kernel.h", op)
+        found[f"aicpu_kernels/generated/adapters/{op.snake_name}.cc"] = _render(
+            "adapter.cc", op, ge_type=job.ge_name(op)
+        )
+    return found
+
+
+def hand_written(op: Op) -> dict[str, str]:
+    """The template for each file that the op's author must write, by the file's name."""
+    found = {f"{op.snake_name}.cc": "new_kernel.cc"} if op.kernel else {}
+    return found | (
+        {f"{op.snake_name}.shape.cc": "new_shape_function.cc"} if op.shape_function else {}
+    )
+
+
+def scaffold(op: Op, file_name: str) -> str:
+    """What such a file starts as."""
+    return _render(hand_written(op)[file_name], op, names=names)

@@ -1,12 +1,17 @@
 """The op reference."""
 
 import re
+import sys
+from collections.abc import Iterator
 
-from ..dtypes import ANY
-from ..model import Attr, Op
+from ...model import Attr, Op
+from ...model.dtypes import ANY
+from ..rendering import render
 from .layout import printable
-from .python import function_name, literal, parameter
+from .python import function_name, literal, parameter, summary
+from .target import Job
 
+PRODUCT = "reference"
 _CODE_SPAN = re.compile(r"((?<![`\\])`[^`\n]+`(?!`))")
 
 
@@ -36,7 +41,7 @@ def code(content: str) -> str:
 
 def call(op: Op) -> str:
     names = [parameter(port) for port in op.inputs if not port.optional]
-    names += [parameter(attr) for attr in op.given_attrs if attr.default is None]
+    names += [parameter(attr) for attr in op.given_attrs if attr.required]
     has_more = len(names) < len(op.inputs) + len(op.given_attrs)
     return code(f"{function_name(op)}({', '.join(names + ['...'] * has_more)})")
 
@@ -51,7 +56,7 @@ def attr_type(attr: Attr) -> str:
     default = (
         "" if attr.default is None else f", default {literal(attr.default).replace('_t.', '')}"
     )
-    return attr.type + choices + least + default
+    return "optional " * attr.optional + attr.type + choices + least + default
 
 
 def rows(op: Op) -> list[tuple[str, str, str, str]]:
@@ -71,7 +76,17 @@ def facts(op: Op) -> list[tuple[str, str]]:
         )
         for v in op.types
     ]
+    found += [(f"{name} stands for", definition.text) for name, definition in op.lets]
     found += [
         (f"A device allocates {name} at its bound,", bound.text) for name, bound in op.bounded
     ]
     return found + [(f"Requires {rule.id}:", rule.rule.text) for rule in op.require]
+
+
+def obstacles(op: Op) -> Iterator[str]:
+    yield from ()
+
+
+def files(job: Job) -> dict[str, str]:
+    values = {"ops": job.ops, "markdown": sys.modules[__name__], "summary": summary}
+    return {"docs/ops.md": render("reference.md", job.registry.top_file, **values)}

@@ -1,18 +1,22 @@
 """A registry as TensorFlow's OpList."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from google.protobuf import text_format
+from ...model import ANY_COUNT, Attr, Op, Port
+from ...model.dtypes import NAMED_SETS, expand
+from .. import tensorflow_protos as protos
+from ..names import count_attribute
+from .target import Job
 
-from ..dtypes import NAMED_SETS, expand
-from ..model import ANY_COUNT, Attr, Op, Port, Registry
-from ..tensorflow_protos import DTYPE_NUMBERS, VALUE_FIELDS, attr_value, message
+PRODUCT = "OpDef"
+PATH = "ops.pb"
 
 
 def _known(dtypes: tuple[str, ...], owner: str) -> tuple[str, ...]:
     # Some of TensorFlow's own lists repeat a dtype, and must come back as they were.
     listed = expand(dtypes) if NAMED_SETS.keys() & dtypes else dtypes
-    known = tuple(dtype for dtype in listed if dtype in DTYPE_NUMBERS)
+    known = tuple(dtype for dtype in listed if dtype in protos.dtype_numbers())
     if dtypes and not known:
         raise ValueError(f"TensorFlow has none of the dtypes of '{owner}'")
     return known
@@ -20,15 +24,17 @@ def _known(dtypes: tuple[str, ...], owner: str) -> tuple[str, ...]:
 
 def _add_attr(proto: Any, attr: Attr) -> None:
     kind = "string" if attr.kind in ("enum", "bytes") else attr.kind
-    if kind not in VALUE_FIELDS or attr.depth > 1:
+    if kind not in protos.VALUE_FIELDS or attr.depth > 1:
         raise ValueError(f"attribute '{attr.name}' is of type {attr.type}")
+    if attr.optional:
+        raise ValueError(f"attribute '{attr.name}' is optional")
     added = proto.attr.add(
         name=attr.name, type=f"list({kind})" if attr.depth else kind, description=attr.doc
     )
     if attr.default is not None:
         try:
-            added.default_value.CopyFrom(attr_value(kind, attr.depth > 0, attr.default))
-        except (KeyError, text_format.ParseError):
+            added.default_value.CopyFrom(protos.attr_value(kind, attr.depth > 0, attr.default))
+        except (KeyError, ValueError):
             raise ValueError(f"TensorFlow cannot state the default of '{attr.name}'") from None
     if attr.minimum is not None:
         added.has_minimum, added.minimum = True, attr.minimum
@@ -37,14 +43,14 @@ def _add_attr(proto: Any, attr: Attr) -> None:
         allowed = (
             _known(tuple(map(str, attr.allowed)), attr.name) if kind == "type" else attr.allowed
         )
-        added.allowed_values.CopyFrom(attr_value(kind, True, allowed))
+        added.allowed_values.CopyFrom(protos.attr_value(kind, True, allowed))
 
 
 def _op_def(op: Op) -> Any:
     if op.graphs:
         raise ValueError(f"'{op.graphs[0].name}' is a subgraph")
     summary, _, description = op.doc.partition("\n\n")
-    proto = message("OpDef")
+    proto = protos.message("OpDef")
     proto.name, proto.summary, proto.description = (
         op.tensorflow_name or op.name,
         summary,
@@ -58,15 +64,14 @@ def _op_def(op: Op) -> Any:
             raise ValueError(
                 f"'{port.name}' is {'optional' if port.optional else 'a list with no count'}"
             )
-        arg = args.add(
-            name=port.name, description=port.doc, is_ref=port.ref, number_attr=port.count
-        )
+        count = count_attribute(port.name) if port.loop else port.count
+        arg = args.add(name=port.name, description=port.doc, is_ref=port.ref, number_attr=count)
         if op.is_type_list(port):
             arg.type_list_attr = port.variable
         elif port.variable:
             arg.type_attr = port.variable
         elif len(dtypes := _known(port.dtypes, port.name)) == 1:
-            arg.type = DTYPE_NUMBERS[dtypes[0]]
+            arg.type = protos.dtype_numbers()[dtypes[0]]
         else:
             # TensorFlow needs a variable for every choice of dtype.
             arg.type_attr = prefix + port.name
@@ -78,17 +83,21 @@ def _op_def(op: Op) -> Any:
         add_port(proto.output_arg, port, "T_out_")
     for attr in (
         *op.attrs,
+        *(Attr(count_attribute(port.name), minimum=0) for port in op.outputs if port.loop),
         *(Attr(name, name, "type", allowed=dtypes) for name, dtypes in variables.items()),
     ):
         _add_attr(proto, attr)
     return proto
 
 
-def to_op_list(registry: Registry, skipped: list[str]) -> bytes:
-    op_list = message("OpList")
-    for op in registry.ops:
-        try:
-            op_list.op.append(_op_def(op))
-        except ValueError as obstacle:
-            skipped.append(f"{op.name}: no OpDef, because {obstacle}")
-    return bytes(op_list.SerializeToString())
+def obstacles(op: Op) -> Iterator[str]:
+    try:
+        _op_def(op)
+    except ValueError as obstacle:
+        yield str(obstacle)
+
+
+def files(job: Job) -> dict[str, bytes]:
+    op_list = protos.message("OpList")
+    op_list.op.extend(map(_op_def, job.ops))
+    return {PATH: op_list.SerializeToString()}

@@ -1,14 +1,29 @@
 """The Python wrappers, and the signatures that the runtime checks calls against."""
 
+import dataclasses
 import json
 import math
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterator
+from typing import Any
 
-from ..dtypes import expand
-from ..model import Attr, Op, Port, Value
+from ...model import Attr, Op, Port, Value
 from ..names import parameter_name, python_name
+from ..rendering import render
 from .layout import WIDTH, packed, paragraphs, stacked
+from .target import Job
 
+PRODUCT = "wrappers"
+_MODULES = ("_registry", "ops", "raw_ops")
+
+# The fields of the model that a call has no use for.
+_NOT_AT_RUN_TIME = frozenset(
+    (
+        *("doc", "snake_name", "source", "builtin", "tensorflow_name", "python_name", "graphs"),
+        *("dims", "holds_shape", "loop", "lets", "bounded", "require", "ref", "ge_default"),
+        *("shape_function", "shape_function_reads", "promotes", "ge_named"),
+    )
+)
 _ANNOTATIONS = {
     "int": "_t.Int",
     "float": "_t.Float",
@@ -86,7 +101,7 @@ def _input_parameter(op: Op, port: Port) -> str:
 
 def _attr_parameter(attr: Attr) -> str:
     annotation = "_t.List" if attr.depth else _ANNOTATIONS.get(attr.kind, "_t.Any")
-    default = "" if attr.default is None else f" | None = {literal(attr.default)}"
+    default = "" if attr.required else f" | None = {literal(attr.default)}"
     return f"{parameter(attr)}: {annotation}{default}"
 
 
@@ -94,9 +109,9 @@ def parameters(op: Op, inputs: bool = True, attrs: bool = True) -> list[str]:
     """In TensorFlow's order: inputs, required attributes, then those with defaults."""
     ports, given = op.inputs if inputs else (), op.given_attrs if attrs else ()
     found = [_input_parameter(op, port) for port in ports if not port.optional]
-    found += [_attr_parameter(attr) for attr in given if attr.default is None]
+    found += [_attr_parameter(attr) for attr in given if attr.required]
     found += [_input_parameter(op, port) for port in ports if port.optional]
-    found += [_attr_parameter(attr) for attr in given if attr.default is not None]
+    found += [_attr_parameter(attr) for attr in given if not attr.required]
     return found + ["name: str | None = None"] * inputs
 
 
@@ -106,58 +121,40 @@ def arguments(op: Op, inputs: bool = True, attrs: bool = True) -> list[str]:
     return [parameter(item) for item in items] + ["name"] * inputs
 
 
-def _argument(opening: str, value: Value, indent: int) -> str:
-    if not isinstance(value, tuple) or len(value) < 2:
+def _fields(record: Any) -> Iterator[tuple[str, Any]]:
+    """Those of a model's record that differ from their defaults."""
+    if dataclasses.is_dataclass(record):
+        defaults = {field.name: field.default for field in dataclasses.fields(record)}
+    else:
+        defaults = {name: record._field_defaults.get(name) for name in record._fields}
+    defaults |= {"ge_name": record.name} if "ge_name" in defaults else {}
+    for name, default in defaults.items():
+        if name not in _NOT_AT_RUN_TIME and getattr(record, name) != default:
+            yield name, getattr(record, name)
+
+
+def _is_record(value: Any) -> bool:
+    return dataclasses.is_dataclass(value) or hasattr(value, "_fields")
+
+
+def constructor(value: Any, indent: int, opening: str = "") -> str:
+    """Code that makes a record of the model, or a value of one of its fields."""
+    if _is_record(value):
+        fields = (
+            constructor(item, indent + 4, "" if name == "name" else f"{name}=")
+            for name, item in _fields(value)
+        )
+        return stacked(f"{opening}_t.{type(value).__name__}(", fields, ")", indent)
+    if not isinstance(value, tuple) or not value:
+        return opening + literal(value)
+    if _is_record(value[0]):
+        records = [constructor(item, indent + 4) for item in value]
+        text = stacked(f"{opening}(", records, ")", indent)
+        return text if "\n" in text or len(records) > 1 else text[:-1] + ",)"
+    if len(value) == 1:
         return opening + literal(value)
     # One column is left for the comma.
     return packed(opening + "(", map(literal, value), ")", indent + 1).replace("\n ", "\n")
-
-
-def _call(function: str, positional: Iterable[Value], indent: int, **keywords: Value | None) -> str:
-    """Leaves out the keywords that are None."""
-    given = [("", value) for value in positional]
-    given += [(f"{key}=", value) for key, value in keywords.items() if value is not None]
-    items = (_argument(opening, value, indent + 4) for opening, value in given)
-    return stacked(f"{function}(", items, ")", indent)
-
-
-def _port(op: Op, port: Port) -> str:
-    return _call(
-        "_t.Port",
-        [port.name, op.dtypes_of(port)],
-        8,
-        variable=port.variable,
-        length=port.variable if op.is_type_list(port) else port.count,
-        optional=port.optional or None,
-    )
-
-
-def _attr(attr: Attr) -> str:
-    return _call(
-        "_t.Attr",
-        [attr.name, attr.kind],
-        8,
-        depth=attr.depth or None,
-        default=attr.default,
-        minimum=attr.minimum,
-        allowed=(expand(map(str, attr.allowed)) if attr.kind == "type" else attr.allowed) or None,
-        ge_name=attr.ge_name if attr.ge_name != attr.name else None,
-    )
-
-
-def signature(op: Op) -> list[str]:
-    """The arguments of the runtime's Op."""
-    lists = {
-        "inputs": [_port(op, port) for port in op.inputs],
-        "outputs": [_port(op, port) for port in op.outputs],
-        "attrs": [_attr(attr) for attr in op.attrs],
-    }
-    found = [literal(op.name)] + [
-        stacked(f"{key}=[", items, "]", 4) for key, items in lists.items() if items
-    ]
-    if len(op.outputs) > 1:
-        found.append(f"result_type={result_name(op)}")
-    return found + ["stateful=True"] * op.stateful + ["generated_kernel=True"] * op.kernel
 
 
 def summary(op: Op) -> str:
@@ -181,7 +178,10 @@ def function_doc(op: Op) -> str:
         return f"    {name}: `{type}`. {' '.join(doc.split())}".rstrip()
 
     args = [entry(parameter(port), port.declaration, port.doc) for port in op.inputs]
-    args += [entry(parameter(attr), attr.type, attr.doc) for attr in op.given_attrs]
+    args += [
+        entry(parameter(attr), "optional " * attr.optional + attr.type, attr.doc)
+        for attr in op.given_attrs
+    ]
     blocks = [
         op.doc or summary(op),
         "\n".join(["Args:", *args, "    name: Names the node in a graph."]),
@@ -191,3 +191,17 @@ def function_doc(op: Op) -> str:
             "\n".join(["Returns:", *(entry(p.name, p.declaration, p.doc) for p in op.outputs)])
         )
     return "\n\n".join(blocks)
+
+
+def obstacles(op: Op) -> Iterator[str]:
+    yield from ()
+
+
+def files(job: Job) -> dict[str, str]:
+    values = {"ops": job.ops, "python": sys.modules[__name__]}
+    return {
+        f"python/{job.registry.name}/{module}.py": render(
+            f"{module}.py", job.registry.top_file, **values
+        )
+        for module in _MODULES
+    }

@@ -18,10 +18,10 @@ constexpr int64_t kNoBound = -1;
 constexpr int kMaxDynamicRank = 8;
 // GE gives InferShape the values of a computed input only if this attribute names the input.
 constexpr char kValueInputs[] = "_op_infer_depends";
+// The AI-CPU engine sets this when it takes a node. Any later InferShape is for a run's new shapes.
+constexpr char kEngineMark[] = "opKernelLib";
 
-std::string ToString(const ge::AscendString& text) {
-  return text.GetString() == nullptr ? "" : text.GetString();
-}
+std::string ElementName(const char* list, size_t index) { return list + std::to_string(index); }
 
 void ReadDesc(const ge::TensorDesc& desc, TensorSpec& spec) {
   const ge::DataType dtype = desc.GetDataType();
@@ -54,32 +54,42 @@ ge::graphStatus Inference::Run(ge::Operator& op, const char* type, Status (*body
     status = StatusOfCurrentException();
   }
   if (status.ok()) return ge::GRAPH_SUCCESS;
-  if (opwright_host_report != nullptr) {
-    opwright_host_report(status.ToString().c_str());
-  } else {
-    std::fprintf(stderr, "%s: %s\n", type, status.ToString().c_str());
-  }
+  if (!ReportToHost(status)) std::fprintf(stderr, "%s: %s\n", type, status.ToString().c_str());
   return ge::GRAPH_FAILED;
+}
+
+Inference::Inference(ge::Operator& op) : op_(op) {
+  ge::AscendString engine;
+  std::vector<int64_t> stamp;
+  is_final_ = op_.GetAttr(kEngineMark, engine) == ge::GRAPH_SUCCESS &&
+              op_.GetAttr(Stamp::kAttribute, stamp) == ge::GRAPH_SUCCESS;
+}
+
+void Inference::WriteStamp(Stamp stamp) {
+  ge::AscendString name;
+  stamp.named = op_.GetName(name) == ge::GRAPH_SUCCESS && name.GetString() != nullptr &&
+                *name.GetString() != '\0';
+  if (stamp.named) stamp.state.Add(std::string(name.GetString()));
+  stamp.inputs = connected_;
+  stamp.present = present_;
+  op_.SetAttr(Stamp::kAttribute, stamp.ToWords());
 }
 
 bool Inference::Ignores(const char* attribute) const {
   return std::find(ignored_.begin(), ignored_.end(), attribute) != ignored_.end();
 }
 
+// GE prefers AscendString, but that ends at a NUL, and the stamp must cover the whole text.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 bool Inference::Get(const char* name, std::string& value) const {
-  ge::AscendString text;
-  if (op_.GetAttr(name, text) != ge::GRAPH_SUCCESS) return false;
-  value = ToString(text);
-  return true;
+  return op_.GetAttr(std::string(name), value) == ge::GRAPH_SUCCESS;
 }
 
 bool Inference::Get(const char* name, std::vector<std::string>& value) const {
-  std::vector<ge::AscendString> texts;
-  if (op_.GetAttr(name, texts) != ge::GRAPH_SUCCESS) return false;
-  value.clear();
-  for (const ge::AscendString& text : texts) value.push_back(ToString(text));
-  return true;
+  return Ignores(name) || op_.GetAttr(std::string(name), value) == ge::GRAPH_SUCCESS;
 }
+#pragma GCC diagnostic pop
 
 bool Inference::Get(const char* name, DType& value) const {
   ge::DataType type = ge::DT_UNDEFINED;
@@ -96,29 +106,49 @@ bool Inference::Get(const char* name, std::vector<DType>& value) const {
   return true;
 }
 
-void Inference::Describe(const char* name, TensorSpec& input) const {
+void Inference::Describe(const char* name, TensorSpec& input) {
   ReadDesc(op_.GetInputDescByName(name), input);
+  ++connected_;
 }
 
-void Inference::DescribeOptional(const char* name, TensorSpec& input) const {
+void Inference::DescribeOptional(const char* name, TensorSpec& input) {
   ge::TensorDesc desc;
   input.present = op_.TryGetInputDesc(name, desc) == ge::GRAPH_SUCCESS;
   if (input.present) ReadDesc(desc, input);
+  connected_ += present_.emplace_back(input.present ? 1 : 0);
 }
 
-void Inference::Describe(const char* name, std::vector<TensorSpec>& inputs) const {
+void Inference::Describe(const char* name, std::vector<TensorSpec>& inputs) {
   inputs.resize(op_.GetDynamicInputNum(name));
-  for (uint32_t i = 0; i < inputs.size(); ++i) {
+  for (uint32_t i = 0; i < inputs.size(); ++i, ++connected_) {
     ReadDesc(op_.GetDynamicInputDesc(name, i), inputs[i]);
   }
 }
 
-void Inference::ReadValues(const char* name, TensorSpec& input) {
+void Inference::ReadConstant(const char* name, TensorSpec& input) {
   if (!input.present) return;
-  value_inputs_.emplace_back(name);
-  op_.SetAttr(kValueInputs, value_inputs_);
   ge::Tensor& constant = constants_.emplace_front();
-  if (op_.GetInputConstData(name, constant) == ge::GRAPH_SUCCESS) input.data = constant.GetData();
+  if (op_.GetInputConstData(name, constant) != ge::GRAPH_SUCCESS) return;
+  const Size bytes = Product(input.shape) * DTypeBytes(input.dtype);
+  if (bytes.known() && static_cast<uint64_t>(bytes.value()) <= constant.GetSize()) {
+    input.data = constant.GetData();
+  }
+}
+
+void Inference::ReadConstant(const char* name, std::vector<TensorSpec>& inputs) {
+  for (size_t i = 0; i < inputs.size(); ++i) ReadConstant(ElementName(name, i).c_str(), inputs[i]);
+}
+
+void Inference::DependOn(const char* name, TensorSpec& input) {
+  if (input.present && !is_final_) {
+    value_inputs_.emplace_back(name);
+    op_.SetAttr(kValueInputs, value_inputs_);
+  }
+  ReadConstant(name, input);
+}
+
+void Inference::DependOn(const char* name, std::vector<TensorSpec>& inputs) {
+  for (size_t i = 0; i < inputs.size(); ++i) DependOn(ElementName(name, i).c_str(), inputs[i]);
 }
 
 ge::TensorDesc Inference::WriteDesc(const char* name, ge::TensorDesc desc, const TensorSpec& spec,
@@ -162,6 +192,20 @@ void Inference::Publish(const char* name, const std::vector<TensorSpec>& outputs
         WriteDesc(name, op_.GetDynamicOutputDesc(name, i), outputs[i], depends_on_data);
     ExpectUpdated(op_.UpdateDynamicOutputDesc(name, i, desc), name);
   }
+}
+
+void Inference::Publish(const char* name, const ComputedList& outputs, bool depends_on_data) {
+  const bool created =
+      outputs.has_length && host != nullptr && host->create_outputs(name, outputs.size());
+  const auto count = static_cast<size_t>(op_.GetDynamicOutputNum(name));
+  if (!outputs.has_length) {
+    return Publish(name, std::vector<TensorSpec>(count, outputs[0]), depends_on_data);
+  }
+  if (!created && count != outputs.size()) {
+    Fail(InvalidArgument("output '", name, "' should have ", outputs.size(),
+                         " tensors, but the node has ", count));
+  }
+  Publish(name, static_cast<const std::vector<TensorSpec>&>(outputs), depends_on_data);
 }
 
 }  // namespace opwright

@@ -10,6 +10,7 @@
 #include "opwright/base/status.h"
 #include "opwright/shape/attributes.h"
 #include "opwright/shape/shape.h"
+#include "opwright/shape/stamp.h"
 
 namespace opwright {
 
@@ -19,8 +20,16 @@ class Inference {
   // Runs `body`, reports a failure, and returns GE's status. No exception leaves it.
   static ge::graphStatus Run(ge::Operator& op, const char* type, Status (*body)(Inference&));
 
-  // Spares the copy of a list attribute that no check reads.
-  void Ignore(const char* attribute) { ignored_.emplace_back(attribute); }
+  // For a list attribute that no check reads. It may be long, and only the stamp needs it.
+  void OnlyStamp(const char* attribute) {
+    if (is_final_) ignored_.emplace_back(attribute);
+  }
+
+  // Call it after the inputs are described.
+  template <class Attrs>
+  void StampNode(const char* op, const Attrs& attrs) {
+    if (!is_final_) WriteStamp(StampOf(op, attrs));
+  }
 
   // For an op with a data-dependent output. At run time GE allocates every output of such an op
   // from its range alone, so even a fixed shape needs one, or it is taken for a scalar.
@@ -36,19 +45,25 @@ class Inference {
   bool Get(const char* name, DType& value) const;
   bool Get(const char* name, std::vector<DType>& value) const;
 
-  void Describe(const char* name, TensorSpec& input) const;
-  void DescribeOptional(const char* name, TensorSpec& input) const;
-  void Describe(const char* name, std::vector<TensorSpec>& inputs) const;
-  // Adds the values of an input, if GE has them, and asks it to supply them at run time.
-  void ReadValues(const char* name, TensorSpec& input);
+  void Describe(const char* name, TensorSpec& input);
+  void DescribeOptional(const char* name, TensorSpec& input);
+  void Describe(const char* name, std::vector<TensorSpec>& inputs);
+  // Adds the values of an input, if they are constants.
+  void ReadConstant(const char* name, TensorSpec& input);
+  void ReadConstant(const char* name, std::vector<TensorSpec>& inputs);
+  // The same, and asks GE to fetch other values before it allocates the outputs.
+  void DependOn(const char* name, TensorSpec& input);
+  void DependOn(const char* name, std::vector<TensorSpec>& inputs);
 
   void Publish(const char* name, const TensorSpec& output, bool depends_on_data = false);
   void Publish(const char* name, const std::vector<TensorSpec>& outputs,
                bool depends_on_data = false);
+  void Publish(const char* name, const ComputedList& outputs, bool depends_on_data = false);
 
  private:
-  explicit Inference(ge::Operator& op) : op_(op) {}
+  explicit Inference(ge::Operator& op);
 
+  void WriteStamp(Stamp stamp);
   bool Ignores(const char* attribute) const;
   ge::TensorDesc WriteDesc(const char* name, ge::TensorDesc desc, const TensorSpec& spec,
                            bool depends_on_data) const;
@@ -57,6 +72,10 @@ class Inference {
   std::vector<std::string> ignored_;
   std::forward_list<ge::Tensor> constants_;
   std::vector<ge::AscendString> value_inputs_;
+  int64_t connected_ = 0;
+  std::vector<int64_t> present_;
+  // The node is stamped and the engine has taken it, so its attributes can change no more.
+  bool is_final_ = false;
   bool all_ranges_ = false;
 };
 

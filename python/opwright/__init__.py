@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from . import _registry, ops, raw_ops
+from . import _registry, ops, pickling, raw_ops
 from .errors import (
     BuildError,
     InvalidArgumentError,
@@ -47,6 +47,7 @@ __all__ = [
 ]
 
 load_builtin(_registry.all_ops, ops, raw_ops)
+pickling.install()
 
 # Imported on first use, to keep `import opwright` light.
 _LAZY = {

@@ -1,5 +1,7 @@
 """The errors that ops raise. A message names the op, the argument, its value and the rule."""
 
+from collections.abc import Sequence
+
 
 class OpError(Exception):
     """The base of them all, and what a fault inside a kernel raises."""
@@ -36,3 +38,10 @@ _BY_KIND = {
 def error_type(kind: str) -> type[OpError]:
     """The class for one of the simulator's kinds of error."""
     return _BY_KIND.get(kind, OpError)
+
+
+def did_you_mean(word: str, choices: Sequence[str]) -> str:
+    import difflib
+
+    close = difflib.get_close_matches(word, choices, n=1)
+    return f" (did you mean '{close[0]}'?)" if close else ""

@@ -401,8 +401,8 @@ def fixed_unigram_candidate_sampler(
         num_sampled: `int`. Ids to sample.
         unique: `bool`. Draw until there are `num_sampled` distinct ids.
         range_max: `int`. The number of ids in this shard, reserved ones included.
-        vocab_file: `string`. A text file with a word to a line and its count in the last
-            column. A device cannot read host files, so use `unigrams` there.
+        vocab_file: `string`. A text file with a word and its count on each line. It is read
+            on the host, into `unigrams`.
         distortion: `float`. Each weight is raised to this power. With 0, even a weight of 0
             becomes 1.
         num_reserved_ids: `int`. Ids before the first word, which are never drawn.
@@ -851,7 +851,8 @@ def squeeze(input: _t.Tensor, axis: _t.List | None = (), name: str | None = None
         name: Names the node in a graph.
 
     Returns:
-        output: `T`.
+        output: `T[*[size for axis, size in enumerate(dims) if (axis not in listed if listed
+            else size != 1)]]`.
     """
     return _registry.squeeze_op.call(input, axis, name)
 
@@ -1447,7 +1448,7 @@ def ctc_beam_search_decoder(
         beam_width: `int`.
         top_paths: `int`.
         merge_repeated: `bool`. Merge equal neighbours in the results too, even where a blank
-            stood between them.
+            stood between them. For ordinary CTC, pass False.
         name: Names the node in a graph.
 
     Returns:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .errors import InvalidArgumentError
 from .runtime import arrays
-from .runtime.dtypes import Array
+from .runtime.dtypes import Array, name_of
 from .runtime.tensor_spec import GraphValue
 
 
@@ -64,8 +64,7 @@ class SparseTensor:
             f"dense_shape={self.dense_shape!r})"
         )
 
-    def _positions(self) -> Array:
-        """Each entry's row-major position."""
+    def _check_indices(self) -> None:
         outside = ((self.indices < 0) | (self.indices >= self.dense_shape)).any(axis=1)
         if outside.any():
             first = int(outside.argmax())
@@ -73,31 +72,45 @@ class SparseTensor:
                 f"SparseTensor: indices[{first}] is {self.indices[first].tolist()}, which is "
                 f"outside the shape {list(self.shape)}"
             )
-        positions = np.zeros(len(self.values), np.int64)
-        for axis, size in enumerate(self.shape):
-            positions = positions * size + self.indices[:, axis]
-        return positions
 
     def to_dense(self, default_value: Any = None) -> Array:
         """Absent entries get `default_value`, which is otherwise zero or the empty string."""
-        if default_value is None:
-            is_text = self.values.dtype.kind in "OSUT"
-            default_value = (self.values[0][:0] if self.values.size else b"") if is_text else 0
-        dtype = object if self.values.dtype.kind in "SU" else self.values.dtype
-        dense = np.full(self.shape, default_value, dtype)
-        dense.reshape(-1)[self._positions()] = self.values
+        self._check_indices()
+        dtype = np.dtype(object) if self.values.dtype.kind in "SU" else self.values.dtype
+        dense = np.full(self.shape, self._padding(default_value), dtype)
+        dense.reshape(-1)[self._positions(len(self.shape))] = self.values
         return dense
+
+    def _padding(self, value: Any) -> Any:
+        if self.values.dtype.kind in "OSUT":
+            empty = self.values[0][:0] if self.values.size else b""
+            return np.array(empty, object) if value is None else np.array(value, object)
+        if value is None:
+            return 0
+        is_whole = isinstance(value, float | np.floating) and float(value).is_integer()
+        if is_whole and self.values.dtype.kind in "iub":
+            value = int(value)
+        if self.values.dtype == bool and value in (0, 1):
+            return value
+        return _part("default_value", value, name_of(self.values.dtype))
+
+    def _positions(self, rank: int) -> Array:
+        """Each entry's row-major position within the first `rank` dimensions."""
+        if rank == 0 or not self.values.size:
+            return np.zeros(self.values.size, np.int64)
+        return np.asarray(np.ravel_multi_index(tuple(self.indices[:, :rank].T), self.shape[:rank]))
 
     def to_list(self) -> list[Any]:
         """Nested lists, with each row of the last dimension as the list of its values."""
-        order = np.argsort(self._positions(), kind="stable")
+        self._check_indices()
         *leading, _ = self.shape
-        rows = (
-            np.ravel_multi_index(tuple(self.indices[order, :-1].T), leading)
-            if leading and order.size
-            else np.zeros(order.size, np.int64)
-        )
-        edges = np.searchsorted(rows, np.arange(math.prod(leading) + 1)).tolist()
+        starts = np.arange(math.prod(leading) + 1)
+        # A position within the whole tensor might not fit in 64 bits.
+        rows, columns = self._positions(len(leading)), self.indices[:, -1]
+        steps = np.diff(rows)
+        in_order = ((steps > 0) | ((steps == 0) & (np.diff(columns) >= 0))).all()
+        order = slice(None) if in_order else np.lexsort((columns, rows))
+        edges = np.searchsorted(rows[order], starts).tolist()
         values = self.values[order].tolist()
         nested: list[Any] = [values[begin:end] for begin, end in itertools.pairwise(edges)]
         for axis in reversed(range(len(leading))):
@@ -111,5 +124,5 @@ class SparseTensor:
 
         if self.values.dtype.kind in "OSUT":
             raise InvalidArgumentError("SparseTensor: SciPy cannot hold strings; use to_list")
-        self._positions()
+        self._check_indices()
         return coo_array((self.values, tuple(self.indices.T)), shape=self.shape, copy=True)

@@ -7,13 +7,16 @@ namespace aicpu {
 
 using opwright::sim::Library;
 
-bool RegistCpuKernel(const std::string& type, const KERNEL_CREATOR_FUN& create) {
+bool RegistCpuKernel(const std::string& type, const KERNEL_CREATOR_FUN& create, const char* file) {
+  Library::Registering().NoteDefinition("the kernel of " + type, file);
   KERNEL_CREATOR_FUN& slot = Library::Registering().Entry(type).create_kernel;
   if (!slot) slot = create;
   return true;
 }
 
-bool RegistCpuKernelV2(const std::string& type, const KERNEL_CREATOR_FUN& create) {
+bool RegistCpuKernelV2(const std::string& type, const KERNEL_CREATOR_FUN& create,
+                       const char* file) {
+  Library::Registering().NoteDefinition("the V2 kernel of " + type, file);
   Library::Registering().Entry(type).create_kernel = create;
   return true;
 }

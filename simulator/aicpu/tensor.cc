@@ -1,35 +1,11 @@
 #include "cpu_tensor.h"
 
 int opwright::sim::ElementSize(int data_type) {
-  using namespace aicpu;  // NOLINT(google-build-using-namespace)
   switch (data_type) {
-    case DT_BOOL:
-    case DT_INT8:
-    case DT_UINT8:
-    case DT_QINT8:
-    case DT_QUINT8:
-    case DT_DUAL_SUB_INT8:
-    case DT_DUAL_SUB_UINT8:
-    case DT_HIFLOAT8:
-    case DT_FLOAT8_E5M2:
-    case DT_FLOAT8_E4M3FN:
-    case DT_FLOAT8_E8M0: return 1;
-    case DT_FLOAT16:
-    case DT_BFLOAT16:
-    case DT_INT16:
-    case DT_UINT16:
-    case DT_QINT16:
-    case DT_QUINT16: return 2;
-    case DT_FLOAT:
-    case DT_INT32:
-    case DT_UINT32:
-    case DT_QINT32:
-    case DT_COMPLEX32: return 4;
-    case DT_DOUBLE:
-    case DT_INT64:
-    case DT_UINT64:
-    case DT_COMPLEX64: return 8;
-    case DT_COMPLEX128: return 16;
+#define OPWRIGHT_SIZE(number, bytes) \
+  case number: return bytes;
+    OPWRIGHT_ELEMENT_SIZES(OPWRIGHT_SIZE)  // NOLINT(bugprone-branch-clone)
+#undef OPWRIGHT_SIZE
     default: return -1;
   }
 }

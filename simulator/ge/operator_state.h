@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,10 +11,13 @@ namespace opwright::sim {
 
 struct OperatorTensor {
   ge::TensorDesc desc;
-  // The values, where they are known, and whether InferShape has asked for them.
+  // The values, where they exist. As in GE, InferShape gets them only if they are a constant's, or
+  // if the node says that it depends on them.
   const void* data = nullptr;
   uint64_t bytes = 0;
-  bool values_read = false;
+  bool is_constant = false;
+  // What InferShape was given, if it asked.
+  std::optional<std::string> values_seen;
 };
 
 struct OperatorPort {

@@ -135,8 +135,14 @@ graphStatus Operator::TryGetInputDesc(const std::string& name, TensorDesc& desc)
 graphStatus Operator::GetInputConstData(const std::string& name, Tensor& data) const {
   OperatorTensor* tensor = FindTensor(state_->inputs, name);
   if (tensor == nullptr || tensor->data == nullptr) return GRAPH_FAILED;
-  tensor->values_read = true;
-  data = Tensor(tensor->desc, static_cast<const uint8_t*>(tensor->data), tensor->bytes);
+  std::vector<std::string> dependencies;
+  GetAttr("_op_infer_depends", dependencies);
+  if (!tensor->is_constant && std::count(dependencies.begin(), dependencies.end(), name) == 0) {
+    return GRAPH_FAILED;
+  }
+  const std::string& seen =
+      tensor->values_seen.emplace(static_cast<const char*>(tensor->data), tensor->bytes);
+  data = Tensor(tensor->desc, reinterpret_cast<const uint8_t*>(seen.data()), seen.size());
   return GRAPH_SUCCESS;
 }
 

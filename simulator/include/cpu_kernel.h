@@ -21,9 +21,12 @@ class AICPU_VISIBILITY CpuKernel {
 
 using KERNEL_CREATOR_FUN = std::function<std::shared_ptr<CpuKernel>()>;
 
-AICPU_VISIBILITY bool RegistCpuKernel(const std::string& type, const KERNEL_CREATOR_FUN& create);
+// The SDK keeps the first of two kernels for one type. Here that is an error, which names `file`.
+AICPU_VISIBILITY bool RegistCpuKernel(const std::string& type, const KERNEL_CREATOR_FUN& create,
+                                      const char* file = __builtin_FILE());
 // Wins over a plain registration of the same type.
-AICPU_VISIBILITY bool RegistCpuKernelV2(const std::string& type, const KERNEL_CREATOR_FUN& create);
+AICPU_VISIBILITY bool RegistCpuKernelV2(const std::string& type, const KERNEL_CREATOR_FUN& create,
+                                        const char* file = __builtin_FILE());
 
 template <class T, class... Arguments>
 std::shared_ptr<T> MakeShared(Arguments&&... arguments) {

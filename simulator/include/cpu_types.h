@@ -13,7 +13,7 @@
 
 namespace aicpu {
 
-enum DataType { OPWRIGHT_SHARED_DATA_TYPES, DT_MAX, DT_BFLOAT16 = 27 };
+enum DataType { OPWRIGHT_AICPU_DATA_TYPES DT_MAX };
 enum Format { OPWRIGHT_SHARED_FORMATS };
 enum DeviceType { HOST, DEVICE };
 

@@ -18,7 +18,8 @@ py::object ArrayOver(const Spec& spec, void* data) {
       nullptr, data, data == nullptr ? 0 : NPY_ARRAY_CARRAY, nullptr);
   if (array != nullptr) return Own(array);
   PyErr_Clear();
-  throw Error(kResourceExhausted, "NumPy cannot hold an output of shape " + ToString(spec.dims));
+  throw Error(kOpwrightResourceExhausted,
+              "NumPy cannot hold an output of shape " + ToString(spec.dims));
 }
 
 void* DataOf(const py::object& array) {
@@ -34,8 +35,8 @@ void ForEachString(PyArrayObject* array, const std::function<std::string()>& lab
   const int kind = PyArray_TYPE(array);
   const auto refuse = [&](npy_intp position, const std::string& cause) {
     PyErr_Clear();
-    throw Error(kInvalidArgument, label() + " must hold strings, but element " +
-                                      std::to_string(position) + " " + cause);
+    throw Error(kOpwrightInvalidArgument, label() + " must hold strings, but element " +
+                                              std::to_string(position) + " " + cause);
   };
   const auto utf8_of = [&](npy_intp position, PyObject* object) {
     if (!PyUnicode_Check(object))
@@ -94,7 +95,7 @@ py::object UnpackStrings(const Spec& spec, bool text) {
   for (npy_intp i = 0; i < count; ++i) {
     const auto [offset, length] = heads[i];
     if (offset < 0 || length < 0 || length > size - offset) {
-      throw Error(kBrokenShape, "a string output points outside its buffer");
+      throw Error(kOpwrightBrokenShape, "a string output points outside its buffer");
     }
     PyObject* item = text ? PyUnicode_DecodeUTF8(buffer + offset, length, "surrogateescape")
                           : PyBytes_FromStringAndSize(buffer + offset, length);
@@ -108,10 +109,7 @@ py::object UnpackStrings(const Spec& spec, bool text) {
 PyArray_Descr* DescrOf(aicpu::DataType dtype) {
   static std::array<PyObject*, aicpu::DT_MAX> known{};
   PyObject*& descr = known.at(dtype);
-  if (descr == nullptr) {
-    const py::object to_numpy = py::module_::import("opwright.runtime.dtypes").attr("numpy_dtype");
-    descr = to_numpy(static_cast<int>(dtype)).release().ptr();
-  }
+  if (descr == nullptr) descr = CallPython(Python().numpy_dtype, py::int_(+dtype)).release().ptr();
   Py_INCREF(descr);
   return reinterpret_cast<PyArray_Descr*>(descr);
 }
@@ -142,6 +140,16 @@ PackedStrings PackStrings(PyArrayObject* array, const std::function<std::string(
     offset = end;
   });
   return {std::move(block), offset};
+}
+
+HeldArrays::Bytes HeldArrays::Hold(PyArrayObject* array, aicpu::DataType dtype,
+                                   const std::function<std::string()>& label) {
+  if (dtype == aicpu::DT_STRING) {
+    const PackedStrings& packed = packed_.emplace_back(PackStrings(array, label));
+    return {packed.block.data(), packed.bytes};
+  }
+  arrays_.push_back(py::reinterpret_borrow<py::object>(reinterpret_cast<PyObject*>(array)));
+  return {PyArray_DATA(array), static_cast<uint64_t>(PyArray_NBYTES(array))};
 }
 
 py::object NewArray(const Spec& spec) { return ArrayOver(spec, nullptr); }

@@ -27,6 +27,27 @@ struct PackedStrings {
 // Lays an array of str or bytes out as the device does. `label` names it in an error.
 PackedStrings PackStrings(PyArrayObject* array, const std::function<std::string()>& label);
 
+// The inputs of a call, in the form that a kernel reads, and kept alive while it does: another
+// thread could drop an array from a list meanwhile.
+class HeldArrays {
+ public:
+  struct Bytes {
+    const void* data;
+    uint64_t size;
+  };
+
+  Bytes Hold(PyArrayObject* array, aicpu::DataType dtype,
+             const std::function<std::string()>& label);
+  void Release() {
+    arrays_.clear();
+    packed_.clear();
+  }
+
+ private:
+  std::vector<py::object> arrays_;
+  std::vector<PackedStrings> packed_;
+};
+
 // An uninitialised array of this dtype and shape.
 py::object NewArray(const Spec& spec);
 // An array with the values that `spec` points to. Strings become str if `text`, and else bytes.

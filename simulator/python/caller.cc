@@ -2,6 +2,9 @@
 
 #include <pybind11/stl.h>
 
+#include <algorithm>
+#include <tuple>
+
 #include "python/unready_inputs.h"
 
 namespace opwright::sim {
@@ -41,6 +44,23 @@ bool Walk(PyObject* const* inputs, size_t count, Visit visit) {
 
 }  // namespace
 
+Caller::Caller(const py::object& recipe) {
+  std::tie(convert_, launch_for_, files_) =
+      recipe.cast<std::tuple<py::object, py::object, decltype(files_)>>();
+}
+
+bool Caller::IsCurrent() const {
+  return std::all_of(files_.begin(), files_.end(), [](const auto& file) {
+    return file.second && file.second == VersionOfFile(file.first);
+  });
+}
+
+size_t Caller::file_bytes() const {
+  size_t bytes = 0;
+  for (const auto& [path, version] : files_) bytes += version ? version->back() : 0;
+  return bytes;
+}
+
 Caller::VariantPointer Caller::Find(PyObject* const* inputs, size_t count) {
   for (const auto& variant : variants_) {
     auto next = variant->arrangement.begin();
@@ -56,18 +76,16 @@ Caller::VariantPointer Caller::Add(const py::object& inputs) {
   auto variant = std::make_shared<Variant>();
   Walk(PySequence_Fast_ITEMS(inputs.ptr()), py::len(inputs),
        [&](int code, PyArrayObject* /*array*/) {
-         if (code == kNotReady) throw Error(kInternal, "a converted input is not a plain array");
+         if (code == kNotReady)
+           throw Error(kOpwrightInternal, "a converted input is not a plain array");
          variant->arrangement.push_back(code);
          return true;
        });
-  const py::object launch = binding_.attr("launch_for")(inputs);
-  variant->plan = launch.attr("plan").cast<std::shared_ptr<Plan>>();
-  for (const int dtype : launch.attr("dtypes").cast<std::vector<int>>()) {
-    variant->dtypes.push_back(static_cast<aicpu::DataType>(dtype));
-  }
-  variant->result_type = launch.attr("result_type");
-  variant->flat = launch.attr("flat").cast<bool>();
-  variant->text = launch.attr("text").cast<bool>();
+  std::vector<int> dtypes;
+  std::tie(variant->plan, dtypes, variant->result_type, variant->text) =
+      CallPython(launch_for_, inputs)
+          .cast<std::tuple<std::shared_ptr<Plan>, std::vector<int>, py::object, bool>>();
+  for (const int dtype : dtypes) variant->dtypes.push_back(static_cast<aicpu::DataType>(dtype));
   if (variants_.size() >= kMaxRemembered) {
     variants_.clear();
     decisions_.clear();
@@ -88,8 +106,7 @@ py::object Caller::Call(PyObject* const* inputs, size_t count, PyObject* name) {
 
   py::list given(count);
   for (size_t i = 0; i < count; ++i) given[i] = py::handle(inputs[i]);
-  // A list of ready inputs, or a tuple that holds the outputs of a new graph node.
-  const py::object converted = binding_.attr("convert")(given, py::handle(name));
+  const py::object converted = CallPython(convert_, given, py::handle(name));
   PyObject* const* ready = PySequence_Fast_ITEMS(converted.ptr());
   if (PyTuple_Check(converted.ptr())) return py::reinterpret_borrow<py::object>(ready[0]);
   VariantPointer variant = Find(ready, count);
@@ -97,28 +114,24 @@ py::object Caller::Call(PyObject* const* inputs, size_t count, PyObject* name) {
   takes_list_.resize(count);
   for (size_t i = 0; i < count; ++i) takes_list_[i] = PyList_Check(ready[i]);
   if (decisions_.size() >= kMaxRemembered) decisions_.clear();
-  if (unready && unready->AlwaysFit(variant->dtypes)) decisions_[unready->kinds()] = variant;
+  if (unready && unready->AlwaysBecome(variant->dtypes)) decisions_[unready->kinds()] = variant;
   return Run(*variant, ready, count);
 }
 
 py::object Caller::Run(Variant& variant, PyObject* const* inputs, size_t count) {
-  if (variant.idle.empty()) variant.idle.push_back(std::make_unique<Frame>(variant.plan));
-  // A call that fails drops its frame.
-  std::unique_ptr<Frame> frame = std::move(variant.idle.back());
-  variant.idle.pop_back();
-
-  size_t index = 0;
-  Walk(inputs, count, [&](int /*code*/, PyArrayObject* array) {
-    if (array == nullptr) return true;
-    frame->SetInput(index, variant.dtypes[index], array);
-    ++index;
-    return true;
+  const auto make = [&] { return std::make_unique<Frame>(variant.plan); };
+  return variant.frames.With(make, [&](Frame& frame) {
+    size_t index = 0;
+    Walk(inputs, count, [&](int /*code*/, PyArrayObject* array) {
+      if (array == nullptr) return true;
+      frame.SetInput(index, variant.dtypes[index], array);
+      ++index;
+      return true;
+    });
+    frame.node().kernel_seconds = kernel_seconds;
+    frame.Run();
+    return Gather(variant, frame);
   });
-  frame->node().kernel_seconds = kernel_seconds;
-  frame->Run();
-  py::object result = Gather(variant, *frame);
-  variant.idle.push_back(std::move(frame));
-  return result;
 }
 
 py::object Caller::Gather(const Variant& variant, Frame& frame) {
@@ -133,12 +146,12 @@ py::object Caller::Gather(const Variant& variant, Frame& frame) {
   const auto take = [&](const Port& port) {
     return port.is_list ? take_list(port.count) : frame.TakeOutput(next++, variant.text);
   };
-  if (variant.flat) return take_list(frame.node().outputs().size());
-  const std::vector<Port>& ports = variant.plan->outputs;
+  auto* type = reinterpret_cast<PyTypeObject*>(variant.result_type.ptr());
+  if (type == &PyList_Type) return take_list(frame.node().outputs().size());
+  const std::vector<Port>& ports = frame.node().output_ports();
   if (ports.size() < 2) return ports.empty() ? py::none() : take(ports[0]);
 
   // What tuple.__new__ does for a named tuple, without the call through Python.
-  auto* type = reinterpret_cast<PyTypeObject*>(variant.result_type.ptr());
   py::object result = Own(type->tp_alloc(type, static_cast<Py_ssize_t>(ports.size())));
   for (size_t i = 0; i < ports.size(); ++i) {
     PyTuple_SET_ITEM(result.ptr(), i, take(ports[i]).release().ptr());

@@ -1,4 +1,3 @@
-// The path of every eager call. Python decides what arguments mean, once; this remembers it.
 #pragma once
 
 #include <map>
@@ -6,13 +5,28 @@
 #include <vector>
 
 #include "python/frame.h"
+#include "python/idle_pool.h"
+#include "runtime/file_version.h"
 
 namespace opwright::sim {
 
-// Calls one op with fixed attributes. `binding` is an opwright.runtime.binding.Binding.
+// Calls one op with fixed attributes. Every eager call goes through one.
+//
+// Python decides what a new arrangement of inputs means, and this remembers it, so that a repeated
+// call runs no Python. It remembers only decisions: forgetting them all would change no result.
 class Caller {
  public:
-  explicit Caller(py::object binding) : binding_(std::move(binding)) {}
+  // `recipe` is a tuple of three:
+  //   convert(inputs, name)  a list of ready inputs, or in a tuple the outputs of a new graph node
+  //   launch_for(inputs)     a tuple of the Plan, each tensor's dtype, the result's type, and
+  //   whether
+  //                          strings come back as str. The type `list` stands for flat outputs
+  //   files                  the path and FileVersion of each file that the attributes came from
+  explicit Caller(const py::object& recipe);
+
+  // False once one of those files may have changed.
+  bool IsCurrent() const;
+  size_t file_bytes() const;
 
   // The op's inputs, each an array, a list of arrays or None, and then the name of a graph node.
   py::object Call(Arguments given) {
@@ -30,9 +44,8 @@ class Caller {
     std::shared_ptr<const Plan> plan;
     std::vector<aicpu::DataType> dtypes;
     py::object result_type;
-    bool flat = false;
     bool text = false;
-    std::vector<std::unique_ptr<Frame>> idle;
+    IdlePool<Frame> frames;
   };
 
   // Shared with the calls under way, since another thread may forget every variant meanwhile.
@@ -43,7 +56,9 @@ class Caller {
   static py::object Run(Variant& variant, PyObject* const* inputs, size_t count);
   static py::object Gather(const Variant& variant, Frame& frame);
 
-  py::object binding_;
+  py::object convert_;
+  py::object launch_for_;
+  std::vector<std::pair<std::string, std::optional<FileVersion>>> files_;
   std::vector<VariantPointer> variants_;
   // Known after the first call.
   std::vector<bool> takes_list_;

@@ -29,42 +29,37 @@ CompiledGraph::CompiledGraph(size_t value_count, std::vector<GraphExecutor::Step
       constants_(std::move(constants)),
       constant_values_(std::move(constant_values)),
       arrange_(std::move(arrange)) {
-  idle_.push_back(TakeWorkspace());
+  // So that a faulty constant is refused now.
+  workspaces_.With([this] { return NewWorkspace(); },
+                   [](Workspace& /*workspace*/) { return true; });
 }
 
-void CompiledGraph::Feed(const Source& source, PyObject* value, Workspace& workspace) {
+void CompiledGraph::Feed(const Source& source, PyObject* value, GraphExecutor& executor,
+                         HeldArrays& held) {
   const auto label = [&] { return "graph input '" + source.name + "'"; };
   PyArrayObject* array = AsReadyArray(value);
-  if (array == nullptr) throw Error(kInternal, label() + " is not a plain array");
-  Spec& spec = workspace.executor.value(source.id);
+  if (array == nullptr) throw Error(kOpwrightInternal, label() + " is not a plain array");
+  Spec& spec = executor.value(source.id);
   spec.dtype = source.dtype;
   spec.dims.assign(PyArray_DIMS(array), PyArray_DIMS(array) + PyArray_NDIM(array));
-  spec.data = PyArray_DATA(array);
-  spec.bytes = PyArray_NBYTES(array);
   if (!Fits(spec.dims, source)) {
-    throw Error(kInvalidArgument,
+    throw Error(kOpwrightInvalidArgument,
                 label() + " has shape " + ToString(spec.dims) + ", but was declared as " +
                     ToString(source.dims) +
                     (source.max_dims.empty() ? "" : " and at most " + ToString(source.max_dims)));
   }
-  if (source.dtype == aicpu::DT_STRING) {
-    const PackedStrings& packed = workspace.packed.emplace_back(PackStrings(array, label));
-    spec.data = packed.block.data();
-    spec.bytes = packed.bytes;
-  }
+  const auto [data, bytes] = held.Hold(array, source.dtype, label);
+  spec.data = data;
+  spec.bytes = bytes;
 }
 
-std::unique_ptr<CompiledGraph::Workspace> CompiledGraph::TakeWorkspace() {
-  std::unique_ptr<Workspace> workspace;
-  if (!idle_.empty()) {
-    workspace = std::move(idle_.back());
-    idle_.pop_back();
-    return workspace;
+std::unique_ptr<CompiledGraph::Workspace> CompiledGraph::NewWorkspace() const {
+  std::unique_ptr<Workspace> workspace(
+      new Workspace{{value_count_, steps_, results_}, {}, {}, {}, {}});
+  workspace->results.Expect(results_.size());
+  for (size_t i = 0; i < constants_.size(); ++i) {
+    Feed(constants_[i], constant_values_[i].ptr(), workspace->executor, workspace->constants);
   }
-  workspace.reset(
-      new Workspace{{value_count_, steps_, results_}, Results(results_.size()), {}, {}});
-  for (size_t i = 0; i < constants_.size(); ++i)
-    Feed(constants_[i], constant_values_[i].ptr(), *workspace);
   return workspace;
 }
 
@@ -86,18 +81,20 @@ py::object CompiledGraph::Call(Arguments given) {
   py::object arranged;
   PyObject* const* feeds = given.values;
   if (!AreReady(given)) {
-    arranged = Own(PyObject_Vectorcall(arrange_.ptr(), given.values, given.count, given.keywords));
+    arranged = CallPython(arrange_, given.values, given.count, given.keywords);
     feeds = PySequence_Fast_ITEMS(arranged.ptr());
   }
-  // A call that fails drops its workspace.
-  std::unique_ptr<Workspace> workspace = TakeWorkspace();
-  GraphExecutor& executor = workspace->executor;
-  Results& results = workspace->results;
-  const size_t packed_constants = workspace->packed.size();
-  for (size_t i = 0; i < feeds_.size(); ++i) Feed(feeds_[i], feeds[i], *workspace);
+  return workspaces_.With([this] { return NewWorkspace(); },
+                          [&](Workspace& workspace) { return Run(feeds, workspace); });
+}
 
-  workspace->history.Time([&] {
-    results.holds_gil = workspace->history.last_was_short();
+py::object CompiledGraph::Run(PyObject* const* feeds, Workspace& workspace) const {
+  GraphExecutor& executor = workspace.executor;
+  Results& results = workspace.results;
+  for (size_t i = 0; i < feeds_.size(); ++i) Feed(feeds_[i], feeds[i], executor, workspace.feeds);
+
+  workspace.history.Time([&] {
+    results.holds_gil = workspace.history.last_was_short();
     if (results.holds_gil && executor.Run(results, kLongCallBytes)) return;
     results.holds_gil = false;
     RunWithoutGil([&] { executor.Run(results, UINT64_MAX); });
@@ -107,8 +104,7 @@ py::object CompiledGraph::Call(Arguments given) {
   for (size_t i = results_.size(); i-- > 0;) {
     PyList_SET_ITEM(arrays.ptr(), i, results.Take(i, executor.result(i), false).release().ptr());
   }
-  workspace->packed.resize(packed_constants);
-  idle_.push_back(std::move(workspace));
+  workspace.feeds.Release();
   return std::move(arrays);
 }
 

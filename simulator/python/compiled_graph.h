@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "python/idle_pool.h"
 #include "python/results.h"
 #include "runtime/graph_executor.h"
 
@@ -36,12 +37,15 @@ class CompiledGraph {
   struct Workspace {
     GraphExecutor executor;
     Results results;
-    std::vector<PackedStrings> packed;
+    HeldArrays constants;
+    HeldArrays feeds;
     CallHistory history;
   };
 
-  static void Feed(const Source& source, PyObject* value, Workspace& workspace);
-  std::unique_ptr<Workspace> TakeWorkspace();
+  static void Feed(const Source& source, PyObject* value, GraphExecutor& executor,
+                   HeldArrays& held);
+  std::unique_ptr<Workspace> NewWorkspace() const;
+  py::object Run(PyObject* const* feeds, Workspace& workspace) const;
   bool AreReady(Arguments given) const;
 
   size_t value_count_;
@@ -51,7 +55,7 @@ class CompiledGraph {
   std::vector<Source> constants_;
   py::list constant_values_;
   py::object arrange_;
-  std::vector<std::unique_ptr<Workspace>> idle_;
+  IdlePool<Workspace> workspaces_;
 };
 
 }  // namespace opwright::sim

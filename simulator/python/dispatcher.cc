@@ -9,6 +9,8 @@ namespace {
 // Only conversions are remembered here, never state, so forgetting them all costs only time.
 constexpr size_t kMaxEntries = 256;
 constexpr size_t kMaxKeyBytes = size_t{32} << 20;
+// The key, the binding, the plan and the kernel each hold the values.
+constexpr size_t kCopies = 4;
 constexpr int kMaxDepth = 4;
 constexpr size_t kLongList = 64;
 
@@ -116,8 +118,8 @@ struct KeyWriter {
     return true;
   }
 
-  // The binding, the plan and the kernel each copy the values, and a snapshot holds their objects.
-  size_t Bytes() const { return key.size() * (snapshots.empty() ? 4 : 7); }
+  // A snapshot also holds the values' objects.
+  size_t Bytes() const { return key.size() * (snapshots.empty() ? kCopies : kCopies + 3); }
 
   std::string key;
   std::vector<py::object> pinned;
@@ -156,14 +158,27 @@ struct KeyMatcher {
 }  // namespace
 
 std::shared_ptr<Caller> Dispatcher::Bind(PyObject* const* attributes, size_t count) const {
-  return std::make_shared<Caller>(
-      Own(PyObject_Vectorcall(bind_.ptr(), attributes, count, nullptr)));
+  return std::make_shared<Caller>(CallPython(bind_, attributes, count));
+}
+
+// A path has no spelling, but its text has, and that spares reading its file on every call.
+py::object Dispatcher::CallUnspelled(Arguments given) {
+  std::vector<PyObject*> values(given.values, given.values + given.count);
+  std::vector<py::object> texts;
+  for (size_t i = input_count_; i + 1 < given.count; ++i) {
+    if (PyObject_HasAttrString(reinterpret_cast<PyObject*>(Py_TYPE(values[i])), "__fspath__") == 0)
+      continue;
+    values[i] = texts.emplace_back(Own(MayTakeGil([&] { return PyOS_FSPath(values[i]); }))).ptr();
+  }
+  if (!texts.empty()) return Call({values.data(), given.count, nullptr});
+  return Bind(given.values + input_count_, given.count - input_count_ - 1)
+      ->Call(given.values, input_count_, given.values[given.count - 1]);
 }
 
 py::object Dispatcher::Call(Arguments given) {
   PyObject* const* arguments = given.values;
   const size_t count = given.count;
-  if (count <= input_count_) throw Error(kInternal, "too few arguments for this op");
+  if (count <= input_count_) throw Error(kOpwrightInternal, "too few arguments for this op");
   PyObject* const* attributes = arguments + input_count_;
   const size_t attribute_count = count - input_count_ - 1;
   // Takes its own reference, since another thread may empty the table during the call.
@@ -174,19 +189,18 @@ py::object Dispatcher::Call(Arguments given) {
 
   if (latest_ != nullptr) {
     KeyMatcher matcher{latest_->first, latest_->second.snapshots};
-    if (Speller(matcher).Spell(attributes, attribute_count) && matcher.done == matcher.key.size()) {
+    if (Speller(matcher).Spell(attributes, attribute_count) && matcher.done == matcher.key.size() &&
+        latest_->second.caller->IsCurrent()) {
       return call(latest_->second.caller);
     }
   }
   KeyWriter writer;
-  if (!Speller(writer).Spell(attributes, attribute_count)) {
-    return call(Bind(attributes, attribute_count));
-  }
+  if (!Speller(writer).Spell(attributes, attribute_count)) return CallUnspelled(given);
   auto found = entries_.find(writer.key);
-  if (found == entries_.end()) {
-    const size_t bytes = writer.Bytes();
-    Entry entry{Bind(attributes, attribute_count), std::move(writer.pinned),
-                std::move(writer.snapshots)};
+  if (found == entries_.end() || !found->second.caller->IsCurrent()) {
+    Entry entry{Bind(attributes, attribute_count), std::move(writer.pinned), {}};
+    const size_t bytes = writer.Bytes() + (kCopies * entry.caller->file_bytes());
+    entry.snapshots = std::move(writer.snapshots);
     // Freed only after the table is whole again, because that runs Python code.
     decltype(entries_) forgotten;
     key_bytes_ += bytes;
@@ -194,7 +208,9 @@ py::object Dispatcher::Call(Arguments given) {
       forgotten.swap(entries_);
       key_bytes_ = bytes;
     }
-    latest_ = &*entries_.emplace(std::move(writer.key), std::move(entry)).first;
+    const auto place = entries_.try_emplace(std::move(writer.key)).first;
+    std::swap(place->second, entry);
+    latest_ = &*place;
     return call(latest_->second.caller);
   }
   latest_ = &*found;

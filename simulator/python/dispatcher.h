@@ -20,7 +20,7 @@ struct ListSnapshot {
 // The function form of an op: finds the Caller for the attribute values of each call.
 class Dispatcher {
  public:
-  // bind(*attributes) checks them and returns a Binding.
+  // bind(*attributes) checks them and returns the recipe for a Caller.
   Dispatcher(size_t input_count, py::object bind)
       : input_count_(input_count), bind_(std::move(bind)) {}
 
@@ -36,6 +36,7 @@ class Dispatcher {
   };
 
   std::shared_ptr<Caller> Bind(PyObject* const* attributes, size_t count) const;
+  py::object CallUnspelled(Arguments given);
 
   size_t input_count_;
   py::object bind_;

@@ -7,10 +7,11 @@
 
 namespace opwright::sim {
 
-// A node that takes NumPy arrays and gives new ones. It serves one call at a time.
+// A Node with NumPy arrays for its inputs and outputs. It serves one call at a time, and holds no
+// array between calls.
 class Frame {
  public:
-  explicit Frame(std::shared_ptr<const Plan> plan);
+  explicit Frame(std::shared_ptr<const Plan> plan) : node_(std::move(plan)) {}
 
   void SetInput(size_t index, aicpu::DataType dtype, PyArrayObject* array);
   // Lets go of the GIL if the call may be long.
@@ -23,8 +24,7 @@ class Frame {
 
  private:
   Node node_;
-  std::vector<py::object> inputs_;
-  std::vector<PackedStrings> packed_inputs_;
+  HeldArrays inputs_;
   Results results_;
   CallHistory history_;
 };

@@ -10,6 +10,8 @@
 #endif
 #include <numpy/arrayobject.h>
 
+#include <cxxabi.h>
+
 #include <ctime>
 #include <exception>
 #include <functional>
@@ -26,7 +28,47 @@ inline py::object Own(PyObject* object) {
   return py::reinterpret_steal<py::object>(object);
 }
 
-// Sets the Python exception that opwright.errors maps the error to.
+// All that this module knows of our Python code, which hands it over once. Each is a function.
+struct PythonSide {
+  // From the name of an OpwrightCode to an exception class.
+  py::object error_type;
+  // From GE's number to a NumPy dtype.
+  py::object numpy_dtype;
+  // See UnreadyInputs.
+  py::object always_becomes;
+};
+
+PythonSide& Python();
+
+[[noreturn]] void ParkThread();
+
+// Wraps every call that may have to take the GIL. When the interpreter is exiting, that ends a
+// daemon thread by unwinding its stack, and our destructors would then touch Python without the
+// GIL. So the thread stops here for good, as it does from Python 3.14 on.
+template <class Call>
+auto MayTakeGil(const Call& call) {
+  try {
+    return call();
+  } catch (const abi::__forced_unwind&) {
+    ParkThread();
+  }
+}
+
+inline py::object CallPython(const py::handle& function, PyObject* const* values, size_t count,
+                             PyObject* keywords = nullptr) {
+  return Own(
+      MayTakeGil([&] { return PyObject_Vectorcall(function.ptr(), values, count, keywords); }));
+}
+
+template <class... Rest, class = std::enable_if_t<(std::is_base_of_v<py::handle, Rest> && ...)>>
+py::object CallPython(const py::handle& function, const py::handle& first, const Rest&... rest) {
+  PyObject* const values[] = {first.ptr(), rest.ptr()...};
+  return CallPython(function, values, 1 + sizeof...(rest));
+}
+
+// Makes the process's exit safe while daemon threads are in kernels.
+void GuardExit();
+
 void RaiseInPython(const Error& error);
 
 // `work` must not touch Python. A fork waits for it, so the child inherits no half-made change.
@@ -82,7 +124,7 @@ py::object FastCallable(std::shared_ptr<Target> target) {
       return callee.Call({arguments, static_cast<size_t>(count), keywords}).release().ptr();
     } catch (py::error_already_set& error) {
       if (error.matches(PyExc_MemoryError)) {
-        RaiseInPython(Error(kResourceExhausted,
+        RaiseInPython(Error(kOpwrightResourceExhausted,
                             "cannot convert an argument: " + std::string(py::str(error.value()))));
       } else {
         error.restore();
@@ -90,9 +132,9 @@ py::object FastCallable(std::shared_ptr<Target> target) {
     } catch (const Error& error) {
       RaiseInPython(error);
     } catch (const std::bad_alloc&) {
-      RaiseInPython(Error(kResourceExhausted, "out of memory"));
+      RaiseInPython(Error(kOpwrightResourceExhausted, "out of memory"));
     } catch (const std::exception& error) {
-      RaiseInPython(Error(kInternal, error.what()));
+      RaiseInPython(Error(kOpwrightInternal, error.what()));
     }
     return nullptr;
   };

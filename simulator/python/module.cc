@@ -20,8 +20,7 @@ using StepTuple =
     std::tuple<std::string, std::shared_ptr<Plan>, std::vector<size_t>, std::vector<size_t>>;
 using SourceTuple = std::tuple<size_t, std::string, int, Dims, Dims, int>;
 
-std::vector<std::tuple<int, Dims, Dims>> Infer(const Plan& plan,
-                                               const std::vector<InputTuple>& inputs) {
+std::vector<Spec> ToSpecs(const std::vector<InputTuple>& inputs) {
   std::vector<Spec> specs;
   for (const auto& [dtype, dims, max_dims, values] : inputs) {
     Spec& spec = specs.emplace_back(Spec{static_cast<aicpu::DataType>(dtype), dims, max_dims});
@@ -30,11 +29,19 @@ std::vector<std::tuple<int, Dims, Dims>> Infer(const Plan& plan,
     spec.data = PyArray_DATA(array);
     spec.bytes = PyArray_NBYTES(array);
   }
+  return specs;
+}
+
+// The outputs, and how many of them each port has.
+py::tuple Infer(const Plan& plan, const std::vector<InputTuple>& inputs) {
+  ShapeInference inference(plan);
   std::vector<std::tuple<int, Dims, Dims>> outputs;
-  for (const Spec& spec : ShapeInference(plan).Run(specs)) {
+  for (const Spec& spec : inference.Run(ToSpecs(inputs), /*constants=*/true)) {
     outputs.emplace_back(spec.dtype, spec.dims, spec.max_dims);
   }
-  return outputs;
+  Dims counts;
+  for (const Port& port : inference.output_ports()) counts.push_back(port.count);
+  return py::make_tuple(outputs, counts);
 }
 
 std::vector<CompiledGraph::Source> ToSources(const std::vector<SourceTuple>& tuples) {
@@ -64,7 +71,7 @@ double TimeKernels(const py::object& work) {
   static double seconds = 0;
   seconds = 0;
   Caller::kernel_seconds = &seconds;
-  PyObject* result = PyObject_CallNoArgs(work.ptr());
+  PyObject* result = MayTakeGil([&] { return PyObject_CallNoArgs(work.ptr()); });
   Caller::kernel_seconds = nullptr;
   Own(result);
   return seconds;
@@ -72,7 +79,8 @@ double TimeKernels(const py::object& work) {
 
 void BindLaunching(py::module_& module) {
   py::class_<Library, std::unique_ptr<Library, py::nodelete>>(module, "Library")
-      .def_static("load", &Library::Load, py::return_value_policy::reference)
+      .def_static("load", &Library::Load, py::arg("path"), py::arg("connect") = true,
+                  py::return_value_policy::reference)
       .def("kernel_names", &Library::KernelNames)
       .def("has_shape_rule",
            [](const Library& library, const std::string& op) {
@@ -81,29 +89,34 @@ void BindLaunching(py::module_& module) {
       .def("reset_state", &Library::ResetState);
 
   py::class_<Plan, std::shared_ptr<Plan>>(module, "Plan")
-      .def(py::init([](const Library& library, std::string_view encoded, const OwnedState* state) {
+      .def(py::init([](const Library& library, std::string_view encoded,
+                       const std::shared_ptr<OwnedState>& state) {
              std::shared_ptr<Plan> plan = Plan::Decode(library, encoded);
-             if (state != nullptr) state->AttachTo(*plan);
+             if (state != nullptr) {
+               plan->node_name = state->node_name();
+               plan->owned.push_back(state);
+             }
              return plan;
            }),
-           py::arg("library"), py::arg("encoded"), py::arg("state") = nullptr)
+           py::arg("library"), py::arg("encoded"), py::arg("state").none(true))
       .def("infer", &Infer);
 
-  py::class_<OwnedState>(module, "OwnedState")
-      .def(py::init([](const Plan& plan, const std::optional<std::string>& saved) {
-        std::unique_ptr<OwnedState> state;
-        RunWithoutGil([&] { state = std::make_unique<OwnedState>(plan, saved); });
+  py::class_<OwnedState, std::shared_ptr<OwnedState>>(module, "OwnedState")
+      .def(py::init([](const Plan& plan, const std::vector<InputTuple>& inputs,
+                       const std::optional<std::string>& saved) {
+        const std::vector<Spec> specs = ToSpecs(inputs);
+        std::shared_ptr<OwnedState> state;
+        RunWithoutGil([&] { state = std::make_shared<OwnedState>(plan, specs, saved); });
         return state;
       }))
-      .def("inline_file", &OwnedState::InlineFile)
       .def("save", [](const OwnedState& state) {
         std::string bytes;
         RunWithoutGil([&] { bytes = state.Save(); });
         return py::bytes(bytes);
       });
 
-  module.def("caller", [](py::object binding) {
-    return FastCallable(std::make_shared<Caller>(std::move(binding)));
+  module.def("caller", [](const py::object& recipe) {
+    return FastCallable(std::make_shared<Caller>(recipe));
   });
   module.def("dispatcher", [](size_t input_count, py::object bind) {
     return FastCallable(std::make_shared<Dispatcher>(input_count, std::move(bind)));
@@ -115,7 +128,7 @@ void BindLaunching(py::module_& module) {
 void BindTensors(py::module_& module) {
   module.def("pack_strings", [](const py::object& values, const std::string& label) {
     PyArrayObject* array = AsReadyArray(values.ptr());
-    if (array == nullptr) throw Error(kInternal, label + " is not a plain array");
+    if (array == nullptr) throw Error(kOpwrightInternal, label + " is not a plain array");
     const PackedStrings packed = PackStrings(array, [&] { return label; });
     return py::bytes(packed.block.data(), packed.bytes);
   });
@@ -137,9 +150,15 @@ PYBIND11_MODULE(_native, module) {
     } catch (const sim::Error& error) {
       sim::RaiseInPython(error);
     } catch (const std::bad_alloc&) {
-      sim::RaiseInPython(sim::Error(sim::kResourceExhausted, "out of memory"));
+      sim::RaiseInPython(sim::Error(kOpwrightResourceExhausted, "out of memory"));
     }
   });
+  sim::GuardExit();
+  module.def("configure", [](pybind11::object error_type, pybind11::object numpy_dtype,
+                             pybind11::object always_becomes) {
+    sim::Python() = {std::move(error_type), std::move(numpy_dtype), std::move(always_becomes)};
+  });
+  module.def("file_version", &sim::VersionOfFile);
   sim::BindLaunching(module);
   sim::BindTensors(module);
   module.def("num_threads", &sim::NumThreads);

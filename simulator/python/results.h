@@ -10,7 +10,10 @@ namespace opwright::sim {
 // The outputs of one call, on their way to becoming new arrays.
 class Results final : public OutputAllocator {
  public:
-  explicit Results(size_t count) : arrays_(count), blocks_(count) {}
+  void Expect(size_t count) {
+    arrays_.resize(count);
+    blocks_.resize(count);
+  }
 
   void* Allocate(size_t index, const Spec& output) override;
   // `output` is as the launch left it. One that was never allocated here is copied.

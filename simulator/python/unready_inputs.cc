@@ -2,37 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace opwright::sim {
 namespace {
 
-// An array's kind is its NumPy type number. A list of tensors is announced by ~length.
-constexpr int kNone = 1 << 16;
-// Python floats that overflow no dtype.
-constexpr int kMildFloats = 1 << 17;
-// Python integers, with a bit for each GE dtype that holds them all.
-constexpr int kIntegers = 1 << 18;
-
-constexpr double kLargestHalf = 65504;
 constexpr int kMaxNesting = 8;
-
-template <class T>
-int BitIfHolds(aicpu::DataType dtype, int64_t low, int64_t high) {
-  using Limits = std::numeric_limits<T>;
-  const bool holds = low >= static_cast<int64_t>(Limits::min()) &&
-                     (sizeof(T) == 8 || high <= static_cast<int64_t>(Limits::max()));
-  return holds ? 1 << dtype : 0;
-}
-
-int KindOfIntegers(int64_t low, int64_t high) {
-  using namespace aicpu;
-  return kIntegers | BitIfHolds<int8_t>(DT_INT8, low, high) |
-         BitIfHolds<uint8_t>(DT_UINT8, low, high) | BitIfHolds<int16_t>(DT_INT16, low, high) |
-         BitIfHolds<uint16_t>(DT_UINT16, low, high) | BitIfHolds<int32_t>(DT_INT32, low, high) |
-         BitIfHolds<uint32_t>(DT_UINT32, low, high) | BitIfHolds<int64_t>(DT_INT64, low, high) |
-         BitIfHolds<uint64_t>(DT_UINT64, low, high);
-}
+// Smaller floats are all of one kind.
+constexpr int kLeastExponent = 8;
 
 bool IsRow(PyObject* object) { return PyList_CheckExact(object) || PyTuple_CheckExact(object); }
 
@@ -48,8 +24,10 @@ bool ForEachNumber(PyObject* object, const int64_t* dims, size_t rank, Visit& vi
   });
 }
 
-// Returns the kind, or -1 unless the numbers are all integers or all mild floats.
-int ReadNumbers(PyObject* input, py::object& array) {
+}  // namespace
+
+// Empty unless the numbers are all integers of 64 bits, or all finite floats.
+std::optional<UnreadyInputs::Tensor> UnreadyInputs::ReadNumbers(PyObject* input) {
   Spec spec;
   PyObject* first = input;
   double count = 1;
@@ -58,67 +36,60 @@ int ReadNumbers(PyObject* input, py::object& array) {
     first = PySequence_Fast_GET_ITEM(first, 0);
   }
   const bool floats = PyFloat_CheckExact(first);
-  if (!(floats || PyLong_CheckExact(first)) || count > INT32_MAX) return -1;
+  if (!(floats || PyLong_CheckExact(first)) || count > INT32_MAX) return std::nullopt;
   spec.dtype = floats ? aicpu::DT_DOUBLE : aicpu::DT_INT64;
-  array = NewArray(spec);
+  py::object array = NewArray(spec);
   void* const data = PyArray_DATA(reinterpret_cast<PyArrayObject*>(array.ptr()));
   if (floats) {
-    auto store = [next = static_cast<double*>(data)](PyObject* number) mutable {
-      return PyFloat_CheckExact(number) &&
-             std::fabs(*next++ = PyFloat_AS_DOUBLE(number)) <= kLargestHalf;
+    double largest = 0;
+    auto store = [&, next = static_cast<double*>(data)](PyObject* number) mutable {
+      if (!PyFloat_CheckExact(number)) return false;
+      const double magnitude = std::fabs(*next++ = PyFloat_AS_DOUBLE(number));
+      largest = std::max(largest, magnitude);
+      return magnitude < 0x1p1023;
     };
-    return ForEachNumber(input, spec.dims.data(), spec.dims.size(), store) ? kMildFloats : -1;
+    if (!ForEachNumber(input, spec.dims.data(), spec.dims.size(), store)) return std::nullopt;
+    int exponent = 0;
+    std::frexp(largest, &exponent);
+    return Tensor{kFloats, std::max(exponent, kLeastExponent), std::move(array)};
   }
-  int64_t low = 0;
-  int64_t high = 0;
+  int64_t signs = 0;
+  uint64_t bits = 0;
   auto store = [&, next = static_cast<int64_t*>(data)](PyObject* number) mutable {
     if (!PyLong_CheckExact(number)) return false;
     int overflow = 0;
     const int64_t value = *next++ = PyLong_AsLongLongAndOverflow(number, &overflow);
-    low = std::min(low, value);
-    high = std::max(high, value);
+    signs |= value;
+    bits |= value < 0 ? ~value : value;
     return overflow == 0;
   };
-  return ForEachNumber(input, spec.dims.data(), spec.dims.size(), store) ? KindOfIntegers(low, high)
-                                                                         : -1;
+  if (!ForEachNumber(input, spec.dims.data(), spec.dims.size(), store)) return std::nullopt;
+  return Tensor{signs < 0 ? kIntegers : kNaturals, 64 - __builtin_clzll(bits | 1),
+                std::move(array)};
 }
-
-bool KindFits(int kind, aicpu::DataType dtype) {
-  if (dtype == aicpu::DT_STRING)
-    return kind == NPY_OBJECT || kind == NPY_STRING || kind == NPY_UNICODE;
-  const py::object descr = Own(reinterpret_cast<PyObject*>(DescrOf(dtype)));
-  const int target = reinterpret_cast<PyArray_Descr*>(descr.ptr())->type_num;
-  if (kind == kMildFloats) return PyTypeNum_ISFLOAT(target);
-  if (kind >= kIntegers) {
-    // Every float type holds the integers of eight bits.
-    return PyTypeNum_ISINTEGER(target) ||
-           (PyTypeNum_ISFLOAT(target) && (kind & 1 << aicpu::DT_INT8) != 0);
-  }
-  return kind == target || (PyTypeNum_ISINTEGER(kind) && PyTypeNum_ISINTEGER(target) &&
-                            PyArray_CanCastSafely(kind, target) != 0);
-}
-
-}  // namespace
 
 bool UnreadyInputs::Add(PyObject* input) {
   if (input == Py_None) {
-    kinds_.push_back(kNone);
+    kinds_.push_back(kAbsent);
     return true;
   }
-  Tensor tensor{-1, py::reinterpret_borrow<py::object>(input)};
+  std::optional<Tensor> tensor;
   if (!PyArray_CheckExact(input)) {
-    tensor.kind = ReadNumbers(input, tensor.array);
+    tensor = ReadNumbers(input);
   } else if (auto* array = reinterpret_cast<PyArrayObject*>(input);
              PyArray_ISNUMBER(array) || AsReadyArray(input) != nullptr) {
-    tensor.kind = PyArray_TYPE(array);
+    tensor = Tensor{kArray, PyArray_TYPE(array), py::reinterpret_borrow<py::object>(input)};
   }
-  kinds_.push_back(tensor.kind);
-  return tensors_.emplace_back(std::move(tensor)).kind >= 0;
+  if (!tensor) return false;
+  kinds_.insert(kinds_.end(), {tensor->form, tensor->detail});
+  tensors_.push_back(std::move(*tensor));
+  return true;
 }
 
 std::optional<UnreadyInputs> UnreadyInputs::Read(PyObject* const* inputs,
                                                  const std::vector<bool>& takes_list) {
   UnreadyInputs read;
+  read.kinds_.reserve(2 * takes_list.size());
   for (size_t i = 0; i < takes_list.size(); ++i) {
     if (!takes_list[i]) {
       if (!read.Add(inputs[i])) return std::nullopt;
@@ -126,7 +97,7 @@ std::optional<UnreadyInputs> UnreadyInputs::Read(PyObject* const* inputs,
     }
     if (!IsRow(inputs[i])) return std::nullopt;
     const Py_ssize_t length = PySequence_Fast_GET_SIZE(inputs[i]);
-    read.kinds_.push_back(~static_cast<int>(length));
+    read.kinds_.insert(read.kinds_.end(), {kList, static_cast<int>(length)});
     for (Py_ssize_t k = 0; k < length; ++k) {
       if (!read.Add(PySequence_Fast_GET_ITEM(inputs[i], k))) return std::nullopt;
     }
@@ -134,10 +105,20 @@ std::optional<UnreadyInputs> UnreadyInputs::Read(PyObject* const* inputs,
   return read;
 }
 
-bool UnreadyInputs::AlwaysFit(const std::vector<aicpu::DataType>& dtypes) const {
-  return std::equal(
-      tensors_.begin(), tensors_.end(), dtypes.begin(), dtypes.end(),
-      [](const Tensor& tensor, aicpu::DataType dtype) { return KindFits(tensor.kind, dtype); });
+bool UnreadyInputs::AlwaysBecome(const std::vector<aicpu::DataType>& dtypes) const {
+  const auto becomes = [](const Tensor& tensor, aicpu::DataType dtype) {
+    // An array stands for its kind, and a pair of extremes for that of numbers.
+    py::object kind = tensor.array;
+    if (tensor.form == kFloats) {
+      const double largest = std::nextafter(std::ldexp(1, tensor.detail), 0);
+      kind = py::make_tuple(-largest, largest);
+    } else if (tensor.form != kArray) {
+      const auto largest = static_cast<int64_t>((uint64_t{1} << tensor.detail) - 1);
+      kind = py::make_tuple(tensor.form == kNaturals ? 0 : ~largest, largest);
+    }
+    return CallPython(Python().always_becomes, kind, py::int_(+dtype)).cast<bool>();
+  };
+  return std::equal(tensors_.begin(), tensors_.end(), dtypes.begin(), dtypes.end(), becomes);
 }
 
 std::vector<PyObject*> UnreadyInputs::Convert(const std::vector<aicpu::DataType>& dtypes) {
@@ -145,8 +126,11 @@ std::vector<PyObject*> UnreadyInputs::Convert(const std::vector<aicpu::DataType>
   for (size_t i = 0; i < ready.size(); ++i) {
     py::object& array = tensors_[i].array;
     if (dtypes[i] != aicpu::DT_STRING) {
-      array = Own(PyArray_FromArray(reinterpret_cast<PyArrayObject*>(array.ptr()),
-                                    DescrOf(dtypes[i]), NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST));
+      PyArray_Descr* const descr = DescrOf(dtypes[i]);
+      array = Own(MayTakeGil([&] {
+        return PyArray_FromArray(reinterpret_cast<PyArrayObject*>(array.ptr()), descr,
+                                 NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST);
+      }));
     }
     ready[i] = array.ptr();
   }

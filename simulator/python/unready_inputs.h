@@ -8,8 +8,11 @@
 namespace opwright::sim {
 
 // Inputs that a kernel cannot read as they are: arrays of another layout or dtype, and numbers in
-// nested lists. Python decides their dtypes. `kinds` holds all that its decision depends on, so a
-// caller can repeat it for equal kinds without asking.
+// nested lists. Converting them here is several times faster on small calls than in Python.
+//
+// No rule for dtypes is here. Inputs are only sorted into kinds: an array by its dtype, and numbers
+// by their sign and bits. Python decides the dtypes, and says whether that holds for the whole
+// kind.
 class UnreadyInputs {
  public:
   // `takes_list` says which inputs are lists of tensors. Empty if one is of any other form.
@@ -17,17 +20,22 @@ class UnreadyInputs {
                                            const std::vector<bool>& takes_list);
 
   const std::vector<int>& kinds() const { return kinds_; }
-  // Whether all inputs of these kinds convert to these dtypes with no check of their values.
-  bool AlwaysFit(const std::vector<aicpu::DataType>& dtypes) const;
+  // Asks Python whether all inputs of these kinds become these dtypes, with no look at the values.
+  bool AlwaysBecome(const std::vector<aicpu::DataType>& dtypes) const;
   // A ready array for each tensor, alive as long as this is.
   std::vector<PyObject*> Convert(const std::vector<aicpu::DataType>& dtypes);
 
  private:
+  enum Form { kAbsent, kList, kArray, kNaturals, kIntegers, kFloats };
+
   struct Tensor {
-    int kind;
+    Form form;
+    // An array's NumPy type number. Numbers are below 2 to this power in magnitude.
+    int detail;
     py::object array;
   };
 
+  static std::optional<Tensor> ReadNumbers(PyObject* input);
   bool Add(PyObject* input);
 
   std::vector<int> kinds_;

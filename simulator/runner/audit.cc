@@ -6,12 +6,11 @@
 #include <cstdio>
 #include <map>
 
+#include "runtime/host_services.h"
 #include "runtime/memory.h"
 #include "runtime/node.h"
 #include "runtime/thread_pool.h"
 #include "runtime/wire.h"
-
-extern "C" bool opwright_host_ignores_grain;
 
 namespace opwright::sim {
 namespace {
@@ -58,7 +57,7 @@ class Audit : OutputAllocator {
     if (wire_.Int() != 0) library.ResetState();
     SetNumThreads(static_cast<int>(wire_.Int()));
     SetForcedSplit(static_cast<int>(wire_.Int()));
-    opwright_host_ignores_grain = wire_.Int() != 0;
+    SetIgnoresGrain(wire_.Int() != 0);
     fill_ = static_cast<char>(wire_.Int());
     only_infers_ = wire_.Int() != 0;
   }
@@ -71,7 +70,7 @@ class Audit : OutputAllocator {
       reply.Blob("");
       reply.Blob("");
     } catch (const Error& error) {
-      reply.Blob(error.kind);
+      reply.Blob(OpwrightCodeName(error.code));
       reply.Blob(error.what());
     }
     const std::vector<Finding> findings = Inspect();
@@ -80,6 +79,8 @@ class Audit : OutputAllocator {
       reply.Blob(finding.kind);
       reply.Blob(finding.message);
     }
+    reply.Int(static_cast<int64_t>(node_.output_ports().size()));
+    for (const Port& port : node_.output_ports()) reply.Int(port.count);
     reply.Int(static_cast<int64_t>(outputs.size()));
     for (const Spec& output : outputs) {
       reply.Int(output.dtype);
@@ -101,10 +102,12 @@ class Audit : OutputAllocator {
   }
 
   std::vector<Spec> Infer() {
-    return ShapeInference(node_.plan()).Run(wire_.List([&] {
-      return Spec{static_cast<aicpu::DataType>(wire_.Int()), wire_.Array<int64_t>(),
-                  wire_.Array<int64_t>()};
-    }));
+    return ShapeInference(node_.plan())
+        .Run(wire_.List([&] {
+          return Spec{static_cast<aicpu::DataType>(wire_.Int()), wire_.Array<int64_t>(),
+                      wire_.Array<int64_t>()};
+        }),
+             /*constants=*/true);
   }
 
   std::vector<Spec> Launch() {
@@ -132,7 +135,7 @@ class Audit : OutputAllocator {
       }
     }
     for (const auto& [i, buffer] : outputs_) {
-      buffer.CheckMargins("output '" + Plan::TensorName(plan.outputs, i) + "'", findings);
+      buffer.CheckMargins("output '" + Plan::TensorName(node_.output_ports(), i) + "'", findings);
     }
     return findings;
   }
@@ -168,6 +171,9 @@ int ServeLaunches(const char* library_path, bool exact_buffers) {
       std::fwrite(frame.bytes().data(), 1, frame.bytes().size(), replies);
       std::fflush(replies);
     }
+  } catch (const Error& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return error.code == kOpwrightInvalidArgument ? kRefusedToLoad : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

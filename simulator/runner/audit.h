@@ -13,6 +13,9 @@ namespace opwright::sim {
 OPWRIGHT_SIMULATOR_API std::string AuditLaunch(const Library& library, std::string_view request,
                                                bool exact_buffers);
 
+// The exit status for a library that registers one name twice.
+constexpr int kRefusedToLoad = 3;
+
 // Answers requests on standard input until it closes. Returns the exit status.
 OPWRIGHT_SIMULATOR_API int ServeLaunches(const char* library_path, bool exact_buffers);
 

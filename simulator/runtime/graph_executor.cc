@@ -75,7 +75,7 @@ bool GraphExecutor::Run(OutputAllocator& allocator, uint64_t budget) {
       Launch(next_);
     }
   } catch (const Error& error) {
-    throw Error(error.kind, "node '" + steps_[std::exchange(next_, 0)].name + "': " + error.what());
+    throw Error(error.code, "node '" + steps_[std::exchange(next_, 0)].name + "': " + error.what());
   }
   next_ = 0;
   // Large blocks wait for the next run in the process's pool, whose size has a limit.

@@ -1,33 +1,37 @@
-// The services that the kernel library looks for: see aicpu_kernels/opwright/base/host.h.
+#include "runtime/host_services.h"
+
 #include "runtime/launch_record.h"
 #include "runtime/memory.h"
-#include "runtime/node.h"
 
-namespace sim = opwright::sim;
+namespace opwright::sim {
+namespace {
 
-extern "C" {
+bool ignores_grain = false;
 
-OPWRIGHT_SIMULATOR_API bool opwright_host_ignores_grain = false;
-
-OPWRIGHT_SIMULATOR_API void* opwright_host_allocate_output(void* /*context*/, uint32_t index,
-                                                           uint64_t bytes) {
-  const sim::LaunchRecord* record = sim::LaunchRecord::Current();
-  if (record == nullptr || record->node == nullptr) return nullptr;
-  return record->node->Provide(index, bytes);
+void Report(OpwrightCode code, const char* message, uint64_t length) {
+  LaunchRecord* const record = LaunchRecord::Current();
+  if (record != nullptr) record->reported.emplace(code, std::string(message, length));
 }
 
-OPWRIGHT_SIMULATOR_API std::shared_ptr<void>* opwright_host_memo() {
-  const sim::LaunchRecord* record = sim::LaunchRecord::Current();
-  return record == nullptr || record->node == nullptr ? nullptr : &record->node->memo;
+void* AllocateOutput(uint32_t index, uint64_t bytes) {
+  const LaunchRecord* const record = LaunchRecord::Current();
+  return record != nullptr && record->allocate_output ? record->allocate_output(index, bytes)
+                                                      : nullptr;
 }
 
-OPWRIGHT_SIMULATOR_API void* opwright_host_acquire(uint64_t bytes) {
-  return sim::AcquireBlock(bytes);
+bool CreateOutputs(const char* port, uint64_t count) {
+  const LaunchRecord* const record = LaunchRecord::Current();
+  return record != nullptr && record->create_outputs && record->create_outputs(port, count);
 }
 
-OPWRIGHT_SIMULATOR_API void opwright_host_release(void* block, uint64_t bytes) {
-  sim::ReleaseBlock(block, bytes);
+}  // namespace
+
+const OpwrightHost& HostServices() {
+  static constexpr OpwrightHost kServices = {Report,       AllocateOutput, CreateOutputs,
+                                             AcquireBlock, ReleaseBlock,   &ignores_grain};
+  return kServices;
 }
 
-OPWRIGHT_SIMULATOR_API void opwright_host_report(const char* message) { sim::NoteError(message); }
-}
+void SetIgnoresGrain(bool ignores) { ignores_grain = ignores; }
+
+}  // namespace opwright::sim

@@ -13,16 +13,12 @@ LaunchRecord*& LaunchRecord::Current() {
   return current;
 }
 
-Error LaunchRecord::ToError(const std::string& op, const char* default_kind,
-                            const std::string& default_message) const {
-  std::string message;
-  for (const std::string& line : errors) message += (message.empty() ? "" : "\n") + line;
-  for (const char* kind :
-       {kInvalidArgument, kNotFound, kResourceExhausted, kUnimplemented, kInternal}) {
-    const std::string prefix = std::string(kind) + ": ";
-    if (message.rfind(prefix, 0) == 0) return {kind, op + ": " + message.substr(prefix.size())};
-  }
-  return {default_kind, op + ": " + default_message + (message.empty() ? "" : ": " + message)};
+Error LaunchRecord::ToError(const std::string& op, OpwrightCode code,
+                            const std::string& cause) const {
+  if (reported) return {reported->code, op + ": " + reported->what()};
+  std::string logged;
+  for (const std::string& line : errors) logged += (logged.empty() ? ": " : "\n") + line;
+  return {code, op + ": " + cause + logged};
 }
 
 bool NoteError(const char* line) {

@@ -1,15 +1,15 @@
 // What a kernel or an InferShape function has said and done while it runs.
 #pragma once
 
+#include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "runtime/error.h"
 
 namespace opwright::sim {
-
-class Node;
 
 // Something that a device would let pass in silence.
 struct Finding {
@@ -21,11 +21,14 @@ struct OPWRIGHT_SIMULATOR_API LaunchRecord {
   // The record of the launch that this thread works for, if any.
   static LaunchRecord*& Current();
 
-  // The logged errors as one Error. A line that starts with "NotFound: " or the like sets the kind.
-  Error ToError(const std::string& op, const char* default_kind,
-                const std::string& default_message) const;
+  // What the kernel library reported. Other kernels can only log, and get the code and cause given.
+  Error ToError(const std::string& op, OpwrightCode code, const std::string& cause) const;
 
-  Node* node = nullptr;
+  // What the host's services do for this launch or this InferShape: see OpwrightHost.
+  std::function<void*(size_t index, uint64_t bytes)> allocate_output;
+  std::function<bool(const std::string& port, size_t count)> create_outputs;
+
+  std::optional<Error> reported;
   std::mutex mutex;
   std::vector<std::string> errors;
   std::vector<Finding> findings;

@@ -6,6 +6,7 @@
 
 #include "cpu_kernel.h"
 #include "graph/operator_reg.h"
+#include "opwright/base/host_interface.h"
 
 namespace opwright::sim {
 
@@ -21,7 +22,8 @@ struct Registration {
 class OPWRIGHT_SIMULATOR_API Library {
  public:
   // A library is never unloaded: results and state may outlive any handle to it.
-  static const Library& Load(const std::string& path);
+  // Unless it is to `connect`, the library gets no service that a device lacks.
+  static const Library& Load(const std::string& path, bool connect = true);
   // What was linked into the program itself.
   static Library& Linked();
   // Where static registrations go right now.
@@ -31,19 +33,20 @@ class OPWRIGHT_SIMULATOR_API Library {
   const Registration& Find(const std::string& type) const;
   std::vector<std::string> KernelNames() const;
 
-  // Null if the library does not export `name`.
-  template <class Function>
-  Function* Symbol(const char* name) const {
-    return reinterpret_cast<Function*>(Lookup(name));
-  }
+  // Remembers a second file that defines the same thing, for which Load then fails.
+  void NoteDefinition(const std::string& what, const char* file);
 
+  // Null for kernels that were not written against opwright's library.
+  const OpwrightLibrary* interface() const { return interface_; }
   // Restarts the state that function calls share.
   void ResetState() const;
 
  private:
-  void* Lookup(const char* name) const;
+  void Connect(void* handle, const std::string& path);
 
-  void* handle_ = nullptr;
+  const OpwrightLibrary* interface_ = nullptr;
+  std::map<std::string, std::string> defining_files_;
+  std::string clashes_;
   std::map<std::string, Registration> entries_;
 };
 

@@ -4,7 +4,6 @@
 #include <chrono>
 
 #include "aicpu/simulator_access.h"
-#include "cpu_node_def.h"
 #include "runtime/memory.h"
 #include "status.h"
 
@@ -15,17 +14,16 @@ using aicpu::SimulatorAccess;
 
 constexpr uint64_t kStringHeadBytes = 16;
 
-std::string_view ValuesOf(const Spec& spec) {
-  return {static_cast<const char*>(spec.data), spec.bytes};
-}
-
 // For a few dimensions, this costs less than the library calls behind == and =.
 bool Same(const std::vector<int64_t>& dims, const int64_t* other, size_t rank) {
   return std::equal(dims.begin(), dims.end(), other, other + rank, std::equal_to<>());
 }
 
-void Assign(std::vector<int64_t>& dims, const std::vector<int64_t>& other) {
-  if (!Same(dims, other.data(), other.size())) dims = other;
+// Returns whether that changed them.
+bool Assign(std::vector<int64_t>& dims, const std::vector<int64_t>& other) {
+  if (Same(dims, other.data(), other.size())) return false;
+  dims = other;
+  return true;
 }
 
 void Describe(aicpu::Tensor& tensor, aicpu::DataType dtype, const std::vector<int64_t>& dims,
@@ -57,8 +55,14 @@ std::string TensorName(const Port& port, int64_t index) {
 }  // namespace
 
 Node::Node(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)), inference_(*plan_) {
-  aicpu::NodeDef definition;
-  definition.SetOpType(plan_->op);
+  for (const Port& port : plan_->inputs) inputs_.resize(inputs_.size() + port.count);
+  record_.allocate_output = [this](size_t index, uint64_t bytes) { return Provide(index, bytes); };
+}
+
+void Node::DefineContext() {
+  attributes_ = inference_.attributes();
+  aicpu::NodeDef definition = DefineNode(plan_->op, attributes_);
+  input_tensors_.clear();
   for (const Port& port : plan_->inputs) {
     if (port.count == 0 && !port.is_list && plan_->keeps_placeholders) definition.AddInputs();
     for (int64_t i = 0; i < port.count; ++i) {
@@ -66,18 +70,13 @@ Node::Node(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)), inference
       SimulatorAccess::Rename(*input_tensors_.back(), TensorName(port, i));
     }
   }
-  for (const Port& port : plan_->outputs) {
+  for (const Port& port : output_ports()) {
     for (int64_t i = 0; i < port.count; ++i) {
       SimulatorAccess::Rename(*definition.AddOutputs(), TensorName(port, i));
     }
   }
-  for (const AttributePointer& attribute : plan_->attributes) {
-    definition.AddAttrs(attribute->name, SimulatorAccess::NewAttr(attribute).get());
-  }
-  context_.Init(&definition);
-  inputs_.resize(input_tensors_.size());
-  outputs_.resize(context_.GetOutputsSize());
-  record_.node = this;
+  context_.emplace(aicpu::HOST).Init(&definition);
+  outputs_.resize(context_->GetOutputsSize());
 }
 
 void Node::SetInput(size_t index, aicpu::DataType dtype, const int64_t* dims, size_t rank,
@@ -93,13 +92,14 @@ void Node::SetInput(size_t index, aicpu::DataType dtype, const int64_t* dims, si
 }
 
 std::string Node::OutputLabel(size_t index) const {
-  return plan_->op + ": output '" + Plan::TensorName(plan_->outputs, index) + "'";
+  return plan_->op + ": output '" + Plan::TensorName(output_ports(), index) + "'";
 }
 
 Node::Expected Node::Expect(size_t index, Spec spec) const {
   if (spec.dtype != aicpu::DT_STRING && ElementSize(spec.dtype) < 0) {
-    throw Error(kUnimplemented, OutputLabel(index) + " has GE type " + std::to_string(spec.dtype) +
-                                    ", which the simulator cannot hold");
+    throw Error(kOpwrightUnimplemented, OutputLabel(index) + " has GE type " +
+                                            std::to_string(spec.dtype) +
+                                            ", which the simulator cannot hold");
   }
   Expected expected;
   expected.allocated_dims = spec.dims;
@@ -109,8 +109,8 @@ Node::Expected Node::Expect(size_t index, Spec spec) const {
     data_dependent = true;
     const int64_t bound = spec.max_dims.empty() ? -1 : spec.max_dims[axis];
     if (bound < 0 && !plan_->allocates_late) {
-      throw Error(kBrokenShape, OutputLabel(index) + " has shape " + ToString(spec.dims) +
-                                    " and no finite bound, so it cannot be allocated");
+      throw Error(kOpwrightBrokenShape, OutputLabel(index) + " has shape " + ToString(spec.dims) +
+                                            " and no finite bound, so it cannot be allocated");
     }
     expected.allocated_dims[axis] = bound < 0 ? INT64_MAX : bound;
   }
@@ -121,14 +121,14 @@ Node::Expected Node::Expect(size_t index, Spec spec) const {
 }
 
 void Node::Prepare() {
-  for (size_t i = 0; prepared_ && i < values_seen_.size(); ++i) {
-    prepared_ = values_seen_[i] == ValuesOf(inputs_[inference_.values_read()[i]]);
-  }
+  prepared_ = prepared_ && inference_.SawValuesOf(inputs_);
   if (prepared_) return;
 
-  std::vector<Spec> inferred = inference_.Run(inputs_);
-  values_seen_.clear();
-  for (const size_t i : inference_.values_read()) values_seen_.emplace_back(ValuesOf(inputs_[i]));
+  // An existing InferShape may read values without saying so, which works where they are constants.
+  std::vector<Spec> inferred = inference_.Run(inputs_, /*constants=*/!plan_->generated);
+  if (!context_ || attributes_ != inference_.attributes() || outputs_.size() != inferred.size()) {
+    DefineContext();
+  }
   expected_.clear();
   dynamic_ = false;
   uint64_t output_bytes = 0;
@@ -137,7 +137,7 @@ void Node::Prepare() {
     dynamic_ |= expected.allocated_dims != expected.spec.dims;
     if (expected.late) continue;
     if (expected.bytes > MemoryLimit() - output_bytes) {
-      throw Error(kResourceExhausted,
+      throw Error(kOpwrightResourceExhausted,
                   OutputLabel(i) + " has shape " + ToString(expected.allocated_dims) +
                       ", and the outputs would pass the limit of " + std::to_string(MemoryLimit()) +
                       " bytes, half of this machine's memory");
@@ -150,7 +150,7 @@ void Node::Prepare() {
 }
 
 void* Node::Provide(size_t index, uint64_t bytes) {
-  aicpu::Tensor& tensor = *context_.Output(index);
+  aicpu::Tensor& tensor = *context_->Output(index);
   Spec& output = outputs_[index];
   Assign(output.dims, SimulatorAccess::DimsOf(tensor));
   output.bytes = bytes;
@@ -170,11 +170,12 @@ void Node::Launch(OutputAllocator& allocator) {
     const Expected& expected = expected_[i];
     outputs_[i].dtype = expected.spec.dtype;
     outputs_[i].data = nullptr;
-    Describe(*context_.Output(i), expected.spec.dtype, expected.allocated_dims, nullptr,
+    Describe(*context_->Output(i), expected.spec.dtype, expected.allocated_dims, nullptr,
              expected.bytes, dynamic_);
     if (!expected.late && Provide(i, expected.bytes) == nullptr) {
-      throw Error(kResourceExhausted, OutputLabel(i) + " needs " + std::to_string(expected.bytes) +
-                                          " bytes, which cannot be allocated");
+      throw Error(kOpwrightResourceExhausted, OutputLabel(i) + " needs " +
+                                                  std::to_string(expected.bytes) +
+                                                  " bytes, which cannot be allocated");
     }
   }
   Compute();
@@ -183,8 +184,9 @@ void Node::Launch(OutputAllocator& allocator) {
 
 void Node::Compute() {
   if (!plan_->registration->create_kernel) {
-    throw Error(kUnimplemented, plan_->op + " has no registered kernel");
+    throw Error(kOpwrightUnimplemented, plan_->op + " has no registered kernel");
   }
+  record_.reported.reset();
   record_.errors.clear();
   record_.findings.clear();
   const RecordScope scope(&record_);
@@ -192,28 +194,29 @@ void Node::Compute() {
   const auto start = kernel_seconds == nullptr ? Clock::time_point() : Clock::now();
   uint32_t status = 0;
   try {
-    status = plan_->registration->create_kernel()->Compute(context_);
+    status = plan_->registration->create_kernel()->Compute(*context_);
   } catch (const std::exception& error) {
-    throw Error(kEscapedException, plan_->op + ": an exception left Compute: " + error.what());
+    throw Error(kOpwrightException, plan_->op + ": an exception left Compute: " + error.what());
   } catch (...) {
-    throw Error(kEscapedException, plan_->op + ": an exception of unknown type left Compute");
+    throw Error(kOpwrightException, plan_->op + ": an exception of unknown type left Compute");
   }
   if (kernel_seconds != nullptr) {
     *kernel_seconds += std::chrono::duration<double>(Clock::now() - start).count();
   }
   if (status == aicpu::KERNEL_STATUS_OK) return;
-  throw record_.ToError(plan_->op,
-                        status == aicpu::KERNEL_STATUS_PARAM_INVALID ? kInvalidArgument : kFailed,
-                        "the kernel returned status " + std::to_string(status));
+  throw record_.ToError(
+      plan_->op,
+      status == aicpu::KERNEL_STATUS_PARAM_INVALID ? kOpwrightInvalidArgument : kOpwrightFailed,
+      "the kernel returned status " + std::to_string(status));
 }
 
 void Node::Collect(size_t index) {
   const Expected& expected = expected_[index];
-  const std::vector<int64_t>& real = SimulatorAccess::DimsOf(*context_.Output(index));
+  const std::vector<int64_t>& real = SimulatorAccess::DimsOf(*context_->Output(index));
   Spec& output = outputs_[index];
   const auto refuse = [&](const char* rule, const std::vector<int64_t>& dims) {
-    throw Error(kBrokenShape, OutputLabel(index) + " was given shape " + ToString(real) +
-                                  ", which " + rule + " " + ToString(dims));
+    throw Error(kOpwrightBrokenShape, OutputLabel(index) + " was given shape " + ToString(real) +
+                                          ", which " + rule + " " + ToString(dims));
   };
   if (real.size() != expected.allocated_dims.size())
     refuse("changes the rank of", expected.spec.dims);
@@ -230,9 +233,8 @@ void Node::Collect(size_t index) {
       refuse("has no memory; its bound is", expected.allocated_dims);
     if (Provide(index, 0) == nullptr) throw std::bad_alloc();
   }
-  if (Same(output.dims, real.data(), real.size())) return;
-  output.dims = real;
-  if (output.dtype != aicpu::DT_STRING) output.bytes = BytesOf(output.dtype, real);
+  if (Assign(output.dims, real) && output.dtype != aicpu::DT_STRING)
+    output.bytes = BytesOf(output.dtype, real);
 }
 
 }  // namespace opwright::sim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,11 @@ class OPWRIGHT_SIMULATOR_API OutputAllocator {
   virtual void* Allocate(size_t index, const Spec& output) = 0;
 };
 
-// Launches a plan's kernel, as unforgivingly as a device. One thread uses a node at a time.
+// Launches a plan's kernel, as unforgivingly as a device.
+//
+// It stands for the engine's side of one node: it runs InferShape when a shape changes, sizes the
+// outputs from that, and keeps the kernel's context. The kernel's side keeps nothing here. One
+// thread uses a node at a time.
 class OPWRIGHT_SIMULATOR_API Node {
  public:
   explicit Node(std::shared_ptr<const Plan> plan);
@@ -37,14 +42,10 @@ class OPWRIGHT_SIMULATOR_API Node {
 
   // After Launch: each output with its real dimensions.
   const std::vector<Spec>& outputs() const { return outputs_; }
+  const std::vector<Port>& output_ports() const { return inference_.output_ports(); }
   const std::vector<Finding>& findings() const { return record_.findings; }
   // When set, Launch adds the time spent in Compute to it.
   double* kernel_seconds = nullptr;
-  // The kernel's, from one launch to the next.
-  std::shared_ptr<void> memo;
-
-  // Gives an output memory for the dimensions that it now has.
-  void* Provide(size_t index, uint64_t bytes);
 
  private:
   struct Expected {
@@ -54,6 +55,9 @@ class OPWRIGHT_SIMULATOR_API Node {
     bool late = false;
   };
 
+  void DefineContext();
+  // Gives an output memory for the dimensions that it now has.
+  void* Provide(size_t index, uint64_t bytes);
   Expected Expect(size_t index, Spec spec) const;
   void Compute();
   void Collect(size_t index);
@@ -61,10 +65,11 @@ class OPWRIGHT_SIMULATOR_API Node {
 
   std::shared_ptr<const Plan> plan_;
   ShapeInference inference_;
-  aicpu::CpuKernelContext context_{aicpu::HOST};
+  std::optional<aicpu::CpuKernelContext> context_;
+  // What the context was made from.
+  std::vector<AttributePointer> attributes_;
   std::vector<aicpu::Tensor*> input_tensors_;
   std::vector<Spec> inputs_;
-  std::vector<std::string> values_seen_;
   std::vector<Expected> expected_;
   std::vector<Spec> outputs_;
   bool prepared_ = false;

@@ -1,56 +1,44 @@
 #include "runtime/owned_state.h"
 
-#include "runtime/node.h"
+#include <atomic>
+
+#include "aicpu/simulator_access.h"
+#include "cpu_node_def.h"
+#include "runtime/launch_record.h"
+#include "runtime/shape_inference.h"
 
 namespace opwright::sim {
-namespace {
 
-struct NoOutputs : OutputAllocator {
-  void* Allocate(size_t /*index*/, const Spec& /*output*/) override { return nullptr; }
-};
+OwnedState::OwnedState(Plan plan, const std::vector<Spec>& inputs,
+                       const std::optional<std::string>& saved)
+    : library_(plan.library->interface()), op_(plan.op) {
+  if (library_ == nullptr) throw Error(kOpwrightUnimplemented, op_ + " keeps no state to own");
+  static std::atomic<uint64_t> owners{0};
+  plan.node_name = node_name_ = op_ + "_" + std::to_string(++owners);
+  ShapeInference inference(plan);
+  inference.Run(inputs, /*constants=*/false);
 
-}  // namespace
-
-OwnedState::OwnedState(const Plan& plan, const std::optional<std::string>& saved)
-    : library_(*plan.library) {
-  auto* create = library_.Symbol<void*()>("opwright_state_new");
-  if (create == nullptr) throw Error(kUnimplemented, plan.op + " keeps no state that can be owned");
-  slot_.reset(create(), library_.Symbol<void(void*)>("opwright_state_delete"));
-
-  // The first launch on a slot only fills it, and touches no tensor.
-  const auto creation = std::make_shared<Plan>(plan);
-  creation->inputs.clear();
-  creation->outputs.clear();
-  creation->stated_outputs.emplace();
-  AttachTo(*creation);
-  if (saved) creation->attributes.push_back(MakeAttribute("_opwright_saved", *saved));
-  Node node(creation);
-  NoOutputs allocator;
-  node.Prepare();
-  node.Launch(allocator);
-}
-
-void OwnedState::AttachTo(Plan& plan) const {
-  plan.attributes.push_back(
-      MakeAttribute("_opwright_owner", reinterpret_cast<int64_t>(slot_.get())));
-  plan.owned.push_back(slot_);
-}
-
-std::tuple<std::string, std::string, std::vector<float>> OwnedState::InlineFile() const {
-  std::string path;
-  std::string list;
-  std::vector<float> values;
-  auto* read = library_.Symbol<bool(void*, std::string*, std::string*, std::vector<float>*)>(
-      "opwright_state_inline_file");
-  if (read(slot_.get(), &path, &list, &values)) return {path, list, std::move(values)};
+  aicpu::NodeDef definition = DefineNode(op_, inference.attributes());
+  aicpu::CpuKernelContext context(aicpu::HOST);
+  context.Init(&definition);
   LaunchRecord record;
-  record.errors = {path};
-  throw record.ToError("the export", kInternal, "");
+  const RecordScope scope(&record);
+  if (!library_->open_state(&context, saved ? saved->data() : nullptr, saved ? saved->size() : 0,
+                            &key_)) {
+    throw record.ToError(op_, kOpwrightInternal, "its state cannot be made");
+  }
 }
 
 std::string OwnedState::Save() const {
   std::string bytes;
-  library_.Symbol<void(void*, std::string*)>("opwright_state_save")(slot_.get(), &bytes);
+  const auto write = [](void* sink, const char* data, uint64_t length) {
+    static_cast<std::string*>(sink)->append(data, length);
+  };
+  LaunchRecord record;
+  const RecordScope scope(&record);
+  if (!library_->save_state(key_, write, &bytes)) {
+    throw record.ToError(op_, kOpwrightInternal, "its state cannot be saved");
+  }
   return bytes;
 }
 

@@ -3,28 +3,32 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "runtime/plan.h"
 
 namespace opwright::sim {
 
-// The state of one op object or graph node. It lives in the project's kernel library.
+// The state of one op object or graph node.
+//
+// It is a node name that no other has. Launches under that name find the state in the kernel
+// library as a device's would, and it is there for as long as this object is.
 class OPWRIGHT_SIMULATOR_API OwnedState {
  public:
-  // Creates the state for the plan's attributes, which must have passed InferShape.
-  OwnedState(const Plan& plan, const std::optional<std::string>& saved);
+  // `inputs` are for InferShape, which stamps the node.
+  OwnedState(Plan plan, const std::vector<Spec>& inputs, const std::optional<std::string>& saved);
+  OwnedState(const OwnedState&) = delete;
+  OwnedState& operator=(const OwnedState&) = delete;
+  ~OwnedState() { library_->close_state(key_); }
 
-  // Makes launches of `plan` use this state, and keeps it alive for them.
-  void AttachTo(Plan& plan) const;
+  const std::string& node_name() const { return node_name_; }
   std::string Save() const;
-  // The attribute that names a file, the list attribute that can stand for it, and that list.
-  std::tuple<std::string, std::string, std::vector<float>> InlineFile() const;
 
  private:
-  const Library& library_;
-  std::shared_ptr<void> slot_;
+  const OpwrightLibrary* library_;
+  std::string op_;
+  std::string node_name_;
+  OpwrightStateKey key_{};
 };
 
 }  // namespace opwright::sim

@@ -19,7 +19,7 @@ class ValueReader {
   template <size_t kIndex = 0>
   Attribute::Value ReadKind(size_t kind) {
     if constexpr (kIndex == std::variant_size_v<Attribute::Value>) {
-      throw Error(kInternal, "unknown attribute kind " + std::to_string(kind));
+      throw Error(kOpwrightInternal, "unknown attribute kind " + std::to_string(kind));
     } else {
       if (kind != kIndex) return ReadKind<kIndex + 1>(kind);
       return Attribute::Value(std::in_place_index<kIndex>,
@@ -78,6 +78,7 @@ std::shared_ptr<Plan> Plan::Decode(const Library& library, std::string_view byte
   const auto read_port = [&] { return Port{wire.Text(), wire.Int() != 0, wire.Int()}; };
   plan->inputs = wire.List(read_port);
   plan->outputs = wire.List(read_port);
+  plan->generated = wire.Int() != 0;
   plan->allocates_late = wire.Int() != 0;
   plan->keeps_placeholders = wire.Int() != 0;
   if (wire.Int() != 0) {
@@ -103,10 +104,13 @@ std::string Plan::TensorName(const std::vector<Port>& ports, size_t index) {
   return "";
 }
 
-size_t Plan::CountTensors(const std::vector<Port>& ports) {
-  size_t count = 0;
-  for (const Port& port : ports) count += port.count;
-  return count;
+aicpu::NodeDef DefineNode(const std::string& op, const std::vector<AttributePointer>& attributes) {
+  aicpu::NodeDef definition;
+  definition.SetOpType(op);
+  for (const AttributePointer& attribute : attributes) {
+    definition.AddAttrs(attribute->name, SimulatorAccess::NewAttr(attribute).get());
+  }
+  return definition;
 }
 
 }  // namespace opwright::sim

@@ -1,5 +1,7 @@
 #include "runtime/shape_inference.h"
 
+#include <algorithm>
+
 #include "ge/operator_state.h"
 #include "runtime/launch_record.h"
 
@@ -9,9 +11,11 @@ namespace {
 void Connect(const Plan& plan, const std::vector<Port>& ports,
              std::vector<OperatorPort>& declared) {
   if (ports.size() != declared.size()) {
-    throw Error(kInternal, plan.op + ": the compiled prototype differs from the Python signature");
+    throw Error(kOpwrightInternal,
+                plan.op + ": the compiled prototype differs from the Python signature");
   }
-  for (size_t i = 0; i < ports.size(); ++i) declared[i].tensors.resize(ports[i].count);
+  for (size_t i = 0; i < ports.size(); ++i)
+    declared[i].tensors.resize(std::max<int64_t>(ports[i].count, 0));
 }
 
 template <class Visit>
@@ -46,38 +50,76 @@ Spec ToSpec(const ge::TensorDesc& desc) {
 
 }  // namespace
 
-ShapeInference::ShapeInference(const Plan& plan) : plan_(plan) {
+ShapeInference::ShapeInference(const Plan& plan)
+    : plan_(plan), attributes_(plan.attributes), output_ports_(plan.outputs) {
   if (plan.registration->create_operator == nullptr || plan.stated_outputs) return;
   op_ = plan.registration->create_operator();
+  if (plan.generated) op_->state().name = plan.node_name;
   Connect(plan, plan.inputs, op_->state().inputs);
   Connect(plan, plan.outputs, op_->state().outputs);
 }
 
-std::vector<Spec> ShapeInference::Run(const std::vector<Spec>& inputs) {
+bool ShapeInference::CreateOutputs(const std::string& port, size_t count) {
+  std::vector<OperatorPort>& declared = op_->state().outputs;
+  for (size_t i = 0; i < declared.size(); ++i) {
+    if (declared[i].name != port || plan_.outputs[i].count != Port::kOpen) continue;
+    declared[i].tensors.resize(count);
+    output_ports_[i].count = static_cast<int64_t>(count);
+    return true;
+  }
+  return false;
+}
+
+// A launch gets what InferShape has set, and so, as on a device, does the InferShape of its next
+// run.
+void ShapeInference::KeepAttributes() {
+  constexpr const char* kEngineMark = "opKernelLib";
+  std::string engine;
+  if (plan_.generated && op_->GetAttr(kEngineMark, engine) != ge::GRAPH_SUCCESS) {
+    op_->SetAttr(kEngineMark, "CUSTAICPUKernel");
+  }
+  attributes_ = op_->state().attributes;
+}
+
+bool ShapeInference::SawValuesOf(const std::vector<Spec>& inputs) const {
+  return std::all_of(values_seen_.begin(), values_seen_.end(), [&](const auto& seen) {
+    const Spec& input = inputs[seen.first];
+    return seen.second == std::string_view(static_cast<const char*>(input.data), input.bytes);
+  });
+}
+
+std::vector<Spec> ShapeInference::Run(const std::vector<Spec>& inputs, bool constants) {
   if (plan_.stated_outputs) return *plan_.stated_outputs;
   const Registration& registration = *plan_.registration;
   if (!op_ || !registration.infer_shape) {
-    throw Error(kUnimplemented, plan_.op + " has no shape rule: state its outputs with outputs=");
+    throw Error(kOpwrightUnimplemented,
+                plan_.op + " has no shape rule: state its outputs with outputs=");
   }
   OperatorState& state = op_->state();
-  state.attributes = plan_.attributes;
+  // An existing InferShape may rewrite an attribute to suit the shapes that it sees.
+  state.attributes = plan_.generated ? attributes_ : plan_.attributes;
   ForEachTensor(state.inputs, [&](size_t i, OperatorTensor& tensor) {
-    tensor = {ToDesc(inputs.at(i)), inputs[i].data, inputs[i].bytes};
+    tensor = {ToDesc(inputs.at(i)), inputs[i].data, inputs[i].bytes, constants, {}};
   });
   ForEachTensor(state.outputs, [](size_t /*i*/, OperatorTensor& tensor) { tensor = {}; });
 
   LaunchRecord record;
+  record.create_outputs = [this](const std::string& port, size_t count) {
+    return CreateOutputs(port, count);
+  };
   const RecordScope scope(&record);
   if (registration.verify && registration.verify(*op_) != ge::GRAPH_SUCCESS) {
-    throw record.ToError(plan_.op, kInvalidArgument, "its verifier refused the arguments");
+    throw record.ToError(plan_.op, kOpwrightInvalidArgument, "its verifier refused the arguments");
   }
   if (registration.infer_shape(*op_) != ge::GRAPH_SUCCESS) {
-    throw record.ToError(plan_.op, kInvalidArgument, "its InferShape refused the arguments");
+    throw record.ToError(plan_.op, kOpwrightInvalidArgument,
+                         "its InferShape refused the arguments");
   }
 
-  values_read_.clear();
-  ForEachTensor(state.inputs, [&](size_t i, const OperatorTensor& tensor) {
-    if (tensor.values_read) values_read_.push_back(i);
+  KeepAttributes();
+  values_seen_.clear();
+  ForEachTensor(state.inputs, [&](size_t i, OperatorTensor& tensor) {
+    if (tensor.values_seen) values_seen_.emplace_back(i, std::move(*tensor.values_seen));
   });
   std::vector<Spec> outputs;
   outputs.reserve(state.outputs.size());

@@ -163,8 +163,9 @@ int NumThreads() { return num_threads.load(std::memory_order_relaxed); }
 
 void SetNumThreads(int count) {
   if (count < 1 || count > kMaxThreads) {
-    throw Error(kInvalidArgument, "the number of threads is " + std::to_string(count) +
-                                      ", but must be from 1 to " + std::to_string(kMaxThreads));
+    throw Error(kOpwrightInvalidArgument, "the number of threads is " + std::to_string(count) +
+                                              ", but must be from 1 to " +
+                                              std::to_string(kMaxThreads));
   }
   num_threads = count;
 }

@@ -42,7 +42,8 @@ class WireReader {
 
  private:
   std::string_view Take(uint64_t size) {
-    if (size > bytes_.size()) throw Error(kInternal, "a message to the simulator ends early");
+    if (size > bytes_.size())
+      throw Error(kOpwrightInternal, "a message to the simulator ends early");
     const std::string_view taken = bytes_.substr(0, size);
     bytes_.remove_prefix(size);
     return taken;

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from op_specs.general import extreme_values
-from opwright.runtime.dtypes import GE_NUMBERS
+from opwright.model.dtypes import GE_NUMBERS
 from opwright.testing.derivation import random_tensor
 
 # Small or enormous. Sizes between would be valid and slow.

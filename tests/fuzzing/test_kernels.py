@@ -1,6 +1,5 @@
 """Arbitrary shapes, dtypes, values and attributes, through each kernel's Compute."""
 
-import copy
 import math
 from contextlib import closing
 
@@ -12,7 +11,8 @@ import opwright as ow
 from fuzzing.mutations import mutate_attr, mutate_tensor, pick, resized
 from helpers import ROOT
 from op_specs import SPECS
-from opwright.runtime.library import BUILTIN_PATH, INSTALLED, current
+from opwright.runtime import plans
+from opwright.runtime.library import BUILTIN_PATH, INSTALLED, builtin
 from opwright.testing.calls import Call
 from opwright.testing.derivation import Deriver
 from opwright.testing.runner import Conditions, Runner
@@ -30,22 +30,22 @@ def valid_calls(name, rng, runner):
         candidates += [deriver.arguments(deriver.sketch(dtypes, "odd", n)) for n in range(4)]
     for arguments in filter(lambda each: each is not None, candidates):
         try:
-            call = Call.of(current[None].find(name), arguments)
+            call = Call.of(builtin().find(name), arguments)
         except ow.InvalidArgumentError:
             continue
         outcome = runner.launch(*call, Conditions())
         arrays = [*outcome.outputs, *(array for group in call.groups for array in group)]
         if not outcome.error and sum(array.size for array in arrays) < 8000:
             # Python's checks are done, so that no later change meets them.
-            call.binding.attrs = call.binding.all_attrs(call.groups)
-            yield call, call.binding.infer(call.groups)
+            call.binding.attrs.update(call.binding.all_attrs(call.groups))
+            yield call, plans.infer(*call).outputs
 
 
 def mutate(rng, call):
-    binding, groups = copy.copy(call.binding), [list(group) for group in call.groups]
-    binding.attrs = dict(binding.attrs)
-    lengths = {port.length for port in (*binding.op.inputs, *binding.op.outputs)}
-    attrs = [attr for attr in binding.op.attrs.values() if attr.name not in lengths]
+    binding = call.binding._replace(attrs=dict(call.binding.attrs))
+    groups = [list(group) for group in call.groups]
+    lengths = set(map(call.op.length_of, call.op.ports))
+    attrs = [attr for attr in call.op.attrs if attr.name not in lengths]
     tensors = [(group, index) for group in groups for index in range(len(group))]
     sizes = [size for group, index in tensors for size in group[index].shape]
     for _ in range(rng.geometric(0.65)):
@@ -69,7 +69,7 @@ def mutate(rng, call):
 def is_valid_but_large(call):
     """Such a launch would only take time. The runner refuses still larger ones at once."""
     try:
-        shapes = [spec.shape or () for spec in call.binding.infer(call.groups)]
+        shapes = [spec.shape or () for spec in plans.infer(*call).outputs]
     except ow.OpError:
         return False
     return any(100_000 < math.prod(filter(None, shape)) <= 2**28 for shape in shapes)
@@ -92,7 +92,8 @@ def test_a_kernel_answers_or_refuses(name, rng, rounds):
             )
             # InferShape may refuse before Compute is called. A device does not always run it, so
             # the second launch goes without, into outputs that were sized for another call.
-            for call.binding.outputs in (None, outputs):
+            for stated in (None, outputs):
+                call = Call(call.binding._replace(outputs=stated), call.groups)
                 try:
                     outcome = runner.launch(*call, conditions)
                 except ow.ResourceExhaustedError:
@@ -105,7 +106,7 @@ def test_a_kernel_answers_or_refuses(name, rng, rounds):
                 # With stated outputs, the simulator rightly objects to any that the kernel shrinks.
                 assert outcome.error in (
                     *REFUSALS,
-                    *["shape"] * (call.binding.outputs is not None),
+                    *["BrokenShape"] * (stated is not None),
                 ), context
             reached += 1
     assert succeeded > reached / 20

@@ -5,12 +5,11 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
+from opwright.codegen import targets
 from opwright.codegen.diagnostics import SourceError
-from opwright.codegen.generate import device_files, python_files
 from opwright.codegen.importers.sources import import_ops
 from opwright.codegen.importers.yaml_text import registry_yaml
 from opwright.codegen.loader import load_registry
-from opwright.codegen.targets.op_list import to_op_list
 
 import opwright as ow
 from fuzzing.mutations import INTEGERS, mutate_text, pick
@@ -23,12 +22,15 @@ from ops.test_vocabulary_files import SAME_AS_CLEAN
 TRIALS = 100
 
 
-def generate_from(path):
+def files_of(path, *chosen):
     registry = load_registry(path)
-    device_files(registry, {}, [])
-    for name, source in python_files(registry).items():
-        compile(source, name, "exec")
-    to_op_list(registry, [])
+    return targets.run_targets(chosen, targets.Job(registry, registry.ops))[0]
+
+
+def generate_from(path):
+    for name, source in files_of(path, *targets.PROJECT, targets.OP_LIST).items():
+        if name.endswith(".py"):
+            compile(source, name, "exec")
 
 
 def outcomes(rng, rounds, path, seeds, read, refusal):
@@ -71,7 +73,7 @@ def test_what_is_imported_can_be_generated(tmp_path, rng, rounds, name):
     seed = {
         "ops.h": HEADER.encode(),
         "ops.json": json.dumps(MSOPGEN).encode(),
-        "ops.pb": to_op_list(load_registry(ROOT / "registry" / "text.yaml"), []),
+        "ops.pb": files_of(ROOT / "registry" / "text.yaml", targets.OP_LIST)["ops.pb"],
     }[name]
 
     def read(path):

@@ -8,7 +8,7 @@ import opwright as ow
 from helpers import ROOT, python
 from op_specs import SPECS
 from opwright.project.layout import locate
-from opwright.runtime.library import BUILTIN_PATH, INSTALLED, current
+from opwright.runtime.library import BUILTIN_PATH, INSTALLED, builtin
 from opwright.testing.examination import Examination
 from opwright.testing.runner import Runner
 
@@ -27,7 +27,7 @@ def test_conforms_and_equals_the_baseline(op, isa):
     runner, baseline = runner_for(isa), runner_for("baseline")
     try:
         report = Examination(
-            locate(ROOT), current[None].find(op), DECLARED[op], SPECS[op], runner, baseline
+            locate(ROOT), builtin().find(op), DECLARED[op], SPECS[op], runner, baseline
         ).run()
     finally:
         runner.close()

@@ -122,7 +122,8 @@ void AliasTable::Resolve(const uint32_t* words, int64_t* ids, int64_t count) con
 void AliasTable::ExpectedCounts(const int64_t* ids, float* counts, int64_t count,
                                 const CountRule& rule) const {
   const float* const probabilities = probabilities_.data();
-  for (int64_t i = 0; i < count; ++i) counts[i] = probabilities[ids[i]];
+  const int64_t size = range();
+  for (int64_t i = 0; i < count; ++i) counts[i] = probabilities[IndexBelow(ids[i], size)];
   rule.Apply(counts, count);
 }
 

@@ -42,6 +42,11 @@ class Distribution {
   virtual void Resolve(const uint32_t* words, int64_t* ids, int64_t count) const = 0;
   virtual void ExpectedCounts(const int64_t* ids, float* counts, int64_t count,
                               const CountRule& rule) const = 0;
+  // The same for `count` labels from position `first` on. Another thread may be changing them.
+  virtual void LabelCounts(const int64_t* labels, float* counts, int64_t first, int64_t count,
+                           const CountRule& rule) const {
+    ExpectedCounts(labels + first, counts + first, count, rule);
+  }
   // Draws, or counts, that are worth handing to another core.
   virtual int64_t grain() const { return 4096; }
 };

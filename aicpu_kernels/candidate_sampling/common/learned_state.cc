@@ -1,5 +1,8 @@
 #include "candidate_sampling/common/learned_state.h"
 
+#include <algorithm>
+
+#include "candidate_sampling/common/seen_ids.h"
 #include "opwright/algorithms/modulus.h"
 
 namespace opwright::sampling {
@@ -7,12 +10,17 @@ namespace {
 
 // Far beyond any training run, and low enough that no sum overflows.
 constexpr uint64_t kMaxTotal = uint64_t{1} << 62;
+// A dense tree may take this much for each id that was seen. A small one is also given to a sampler
+// in steady use.
+constexpr int64_t kDenseBytesPerId = 100;
+constexpr int64_t kSmallTreeBytes = int64_t{256} << 10;
 
-template <class Count>
+template <class Tree>
 class Learned final : public Distribution {
  public:
-  Learned(const CountTree<Count>& tree, int64_t range, uint64_t total)
-      : tree_(tree), range_(range), total_(total) {}
+  // `places` are those of the call's labels.
+  Learned(const Tree& tree, const int64_t* places, int64_t range, uint64_t total)
+      : tree_(tree), places_(places), range_(range), total_(total) {}
 
   int64_t range() const override { return range_; }
   int64_t grain() const override { return 1024; }
@@ -41,20 +49,34 @@ class Learned final : public Distribution {
     rule.Apply(counts, count);
   }
 
+  void LabelCounts(const int64_t* /*labels*/, float* counts, int64_t first, int64_t count,
+                   const CountRule& rule) const override {
+    tree_.ProbabilitiesAt(places_ + first, counts + first, count, static_cast<float>(total_));
+    rule.Apply(counts + first, count);
+  }
+
  private:
-  const CountTree<Count>& tree_;
+  const Tree& tree_;
+  const int64_t* places_;
   int64_t range_;
   uint64_t total_;
 };
 
-template <class Count>
-CountTree<Count> TreeOf(const std::vector<SeenId>& entries, int64_t range, bool dense) {
-  CountTree<Count> tree(range, dense);
-  for (const SeenId& entry : entries) {
-    tree.Reserve(&entry.id, 1);
-    tree.Add(&entry.id, 1, static_cast<Count>(entry.times));
-  }
+template <template <class> class Tree, class Count>
+Tree<Count> TreeOf(const std::vector<SeenId>& entries, int64_t range) {
+  const auto count = static_cast<int64_t>(entries.size());
+  const Buffer<int64_t> ids(count);
+  const Buffer<int64_t> places(count);
+  for (int64_t i = 0; i < count; ++i) ids[i] = entries[i].id;
+  Tree<Count> tree(range);
+  tree.Reserve(ids.data(), places.data(), count);
+  for (int64_t i = 0; i < count; ++i) tree.Add(&places[i], 1, static_cast<Count>(entries[i].times));
   return tree;
+}
+
+int64_t CountDistinct(const Buffer<int64_t>& ids, int64_t range) {
+  const SeenBits seen(range);
+  return std::count_if(ids.begin(), ids.end(), [&](int64_t id) { return seen.Insert(id); });
 }
 
 }  // namespace
@@ -63,32 +85,53 @@ std::vector<SeenId> LearnedState::Entries() const {
   return std::visit([](const auto& tree) { return tree.Entries(); }, tree_);
 }
 
+int64_t LearnedState::GrownBytes() const {
+  return std::visit([](const auto& tree) { return tree.bytes(); }, tree_);
+}
+
+bool LearnedState::ShouldBeDense(int64_t ids) const {
+  const int64_t bytes = DenseTree<uint32_t>::BytesFor(range_);
+  const bool in_steady_use = total_ - range_ >= static_cast<uint64_t>(range_) / 4;
+  return bytes <= kDenseBytesPerId * ids || (bytes <= kSmallTreeBytes && in_steady_use);
+}
+
 void LearnedState::Rebuild(const std::vector<SeenId>& entries, uint64_t total, bool dense) {
-  if (total <= UINT32_MAX) {
-    tree_ = TreeOf<uint32_t>(entries, range_, dense);
-  } else {
-    tree_ = TreeOf<uint64_t>(entries, range_, dense);
+  const bool wide = total > UINT32_MAX;
+  if (dense && wide) tree_ = TreeOf<DenseTree, uint64_t>(entries, range_);
+  if (dense && !wide) tree_ = TreeOf<DenseTree, uint32_t>(entries, range_);
+  if (!dense && wide) tree_ = TreeOf<SparseTree, uint64_t>(entries, range_);
+  if (!dense && !wide) tree_ = TreeOf<SparseTree, uint32_t>(entries, range_);
+  dense_ = dense;
+  wide_ = wide;
+}
+
+void LearnedState::Adapt(const Buffer<int64_t>& labels) {
+  bool dense = dense_;
+  if (!dense) {
+    const int64_t ids = wide_ ? std::get<1>(tree_).ids() : std::get<0>(tree_).ids();
+    dense = ShouldBeDense(ids) ||
+            (ShouldBeDense(labels.size()) && ShouldBeDense(CountDistinct(labels, range_)));
   }
+  const uint64_t next_total = total_ + labels.size();
+  if (dense != dense_ || (next_total > UINT32_MAX && !wide_)) Rebuild(Entries(), next_total, dense);
 }
 
 Status LearnedState::SampleAndLearn(const Request& request) {
-  const In<int64_t> labels = request.labels;
-  const uint64_t next_total = total_ + labels.size();
+  const int64_t count = request.labels.size();
+  const Buffer<int64_t> labels(count);
+  Vectorized([=, from = request.labels.data(), to = labels.data(), range = range_] {
+    for (int64_t i = 0; i < count; ++i) to[i] = IndexBelow(from[i], range);
+  });
   // All that can run out of memory comes first, and changes no count.
-  const auto [dense, densify] = std::visit(
-      [&](const auto& tree) {
-        return std::pair(tree.dense(), tree.ShouldBeDense(labels.size(), total_ - range_));
-      },
-      tree_);
-  if (densify || (next_total > UINT32_MAX && tree_.index() == 0)) {
-    Rebuild(Entries(), next_total, dense || densify);
-  }
+  Adapt(labels);
+  const Buffer<int64_t> places(count);
   return std::visit(
       [&](auto& tree) {
-        tree.Reserve(labels.data(), labels.size());
-        OPWRIGHT_RETURN_IF_ERROR(Sample(Learned(tree, range_, total_), stream(), request));
-        tree.Add(labels.data(), labels.size(), 1);
-        total_ = next_total;
+        tree.Reserve(labels.data(), places.data(), count);
+        OPWRIGHT_RETURN_IF_ERROR(
+            Sample(Learned(tree, places.data(), range_, total_), stream(), request));
+        tree.Add(places.data(), count, 1);
+        total_ += count;
         return Ok();
       },
       tree_);
@@ -117,8 +160,7 @@ void LearnedState::Restore(StateReader& reader) {
     previous = entry.id;
     total_ += entry.times;
   }
-  Rebuild(entries, total_,
-          std::get<0>(tree_).ShouldBeDense(static_cast<int64_t>(count), total_ - range_));
+  Rebuild(entries, total_, ShouldBeDense(static_cast<int64_t>(count)));
 }
 
 }  // namespace opwright::sampling

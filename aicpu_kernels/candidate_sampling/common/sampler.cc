@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "candidate_sampling/common/seen_ids.h"
+
 namespace opwright::sampling {
 namespace {
 
@@ -10,40 +12,6 @@ constexpr uint64_t kReservedBlocksPerId = 512;
 // A unique sample gives up after kBaseDrawLimit + kDrawLimitPerId * num_sampled draws.
 constexpr int64_t kBaseDrawLimit = int64_t{1} << 28;
 constexpr int64_t kDrawLimitPerId = 1024;
-
-// The ids kept so far: one bit for each id of a modest range.
-class SeenBits {
- public:
-  explicit SeenBits(int64_t range) : words_((range + 31) / 32, 0) {}
-
-  bool Insert(int64_t id) const {
-    uint32_t& word = words_[id >> 5];
-    const uint32_t before = word;
-    word = before | 1U << (id & 31);
-    return (before >> (id & 31) & 1) == 0;
-  }
-
- private:
-  Buffer<uint32_t> words_;
-};
-
-// The same for a range far larger than the sample: an open-addressed table.
-class SeenTable {
- public:
-  explicit SeenTable(int64_t count)
-      : shift_(__builtin_clzll(count) - 2), slots_(int64_t{1} << (64 - shift_), kFree) {}
-
-  bool Insert(int64_t id) const {
-    uint64_t slot = static_cast<uint64_t>(id) * 0x9E3779B97F4A7C15 >> shift_;
-    while (slots_[slot] != kFree && slots_[slot] != id) slot = (slot + 1) & (slots_.size() - 1);
-    return std::exchange(slots_[slot], id) == kFree;
-  }
-
- private:
-  static constexpr int64_t kFree = -1;
-  int shift_;
-  Buffer<int64_t> slots_;
-};
 
 struct Progress {
   int64_t kept = 0;
@@ -110,17 +78,16 @@ Progress Draw(Draws& draws, int64_t range, const Request& request, uint64_t rese
 
 void FillCounts(const Distribution& distribution, const Request& request, const CountRule& rule) {
   constexpr int64_t kInCache = 1024;
-  const auto fill = [&](const int64_t* ids, float* counts, int64_t begin, int64_t end) {
-    for (; begin < end; begin += kInCache) {
-      distribution.ExpectedCounts(ids + begin, counts + begin, std::min(end - begin, kInCache),
-                                  rule);
-    }
-  };
   const int64_t labels = request.labels.size();
   ParallelFor(labels + rule.sampled, 2 * distribution.grain(), [&](int64_t begin, int64_t end) {
-    fill(request.labels.data(), request.label_counts.data(), begin, std::min(end, labels));
-    fill(request.sampled.data(), request.sampled_counts.data(),
-         std::max<int64_t>(begin - labels, 0), end - labels);
+    for (int64_t i = begin, stop = std::min(end, labels); i < stop; i += kInCache) {
+      distribution.LabelCounts(request.labels.data(), request.label_counts.data(), i,
+                               std::min(stop - i, kInCache), rule);
+    }
+    for (int64_t i = std::max<int64_t>(begin - labels, 0); i < end - labels; i += kInCache) {
+      distribution.ExpectedCounts(&request.sampled[i], &request.sampled_counts[i],
+                                  std::min(end - labels - i, kInCache), rule);
+    }
   });
 }
 

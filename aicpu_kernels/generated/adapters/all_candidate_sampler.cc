@@ -20,13 +20,20 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
   return Run(attrs, args, state);
 }
 
-Status CheckAndRun(Launch& launch, const Attrs& attrs, StateLease& lease) {
+constexpr StateMaker kMakeState = MakeFrom<Attrs, NewState>;
+const StatefulOp stateful_op(
+    "AllCandidateSampler",
+    [](Launch& launch) { launch.SharedAttrs<Attrs>("AllCandidateSampler"); }, kMakeState);
+
+Status Compute(Launch& launch) {
+  const auto& attrs = launch.SharedAttrs<Attrs>("AllCandidateSampler");
   Inputs in;
   launch.Describe("true_classes", in.true_classes);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
-  State& state = AsState(lease.Acquire("AllCandidateSampler", attrs, {}, NewState));
+  const StateLease lease(launch, kMakeState, {});
+  State& state = AsState(lease.state());
 
   const auto run = [&] {
     return RunTyped(launch, attrs, in, symbols, out, state);
@@ -35,8 +42,6 @@ Status CheckAndRun(Launch& launch, const Attrs& attrs, StateLease& lease) {
   OPWRIGHT_RETURN_IF_ERROR(launch.FinishOutputs());
   return Ok();
 }
-
-Status Compute(Launch& launch) { return StateLease::Run(launch, NewState, CheckAndRun); }
 
 }  // namespace
 }  // namespace opwright::ops::all_candidate_sampler

@@ -27,12 +27,13 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
+  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
   Inputs in;
   launch.Describe("set1", in.set1);
   launch.Describe("set2_indices", in.set2_indices);
   launch.Describe("set2_values", in.set2_values);
   launch.Describe("set2_shape", in.set2_shape);
+  launch.Freeze(in.set2_shape);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

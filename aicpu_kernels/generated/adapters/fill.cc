@@ -13,7 +13,7 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
                 [[maybe_unused]] Outputs& out) {
   const Args<T, index_type> args{
       launch.Input<index_type>(in.dims),
-      launch.Input<T>(in.value),
+      launch.ScalarInput<T>(in.value),
       symbols.sizes.dims(),
       launch.Output<T>("output", out.output),
   };
@@ -21,10 +21,12 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
+  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
   Inputs in;
   launch.Describe("dims", in.dims);
+  launch.Freeze(in.dims);
   launch.Describe("value", in.value);
+  launch.Freeze(in.value);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

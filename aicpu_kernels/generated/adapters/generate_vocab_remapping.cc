@@ -10,8 +10,8 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
                 [[maybe_unused]] const Inputs& in, [[maybe_unused]] const Symbols& symbols,
                 [[maybe_unused]] Outputs& out) {
   const Args args{
-      launch.Input<String>(in.new_vocab_file),
-      launch.Input<String>(in.old_vocab_file),
+      launch.ScalarInput<String>(in.new_vocab_file),
+      launch.ScalarInput<String>(in.old_vocab_file),
       launch.Output<int64_t>("remapping", out.remapping),
       launch.Output<int32_t>("num_present", out.num_present),
   };
@@ -19,10 +19,12 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
+  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
   Inputs in;
   launch.Describe("new_vocab_file", in.new_vocab_file);
+  launch.Freeze(in.new_vocab_file);
   launch.Describe("old_vocab_file", in.old_vocab_file);
+  launch.Freeze(in.old_vocab_file);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

@@ -28,11 +28,12 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
+  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
   Inputs in;
   launch.Describe("images", in.images);
   launch.Describe("transforms", in.transforms);
   launch.Describe("output_shape", in.output_shape);
+  launch.Freeze(in.output_shape);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

@@ -10,16 +10,17 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
                 [[maybe_unused]] const Inputs& in, [[maybe_unused]] const Symbols& symbols,
                 [[maybe_unused]] Outputs& out) {
   const Args args{
-      launch.Input<bool>(in.input),
+      launch.ScalarInput<bool>(in.input),
       launch.Output<bool>("output", out.output),
   };
   return Run(attrs, args);
 }
 
 Status Compute(Launch& launch) {
-  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
+  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
   Inputs in;
   launch.Describe("input", in.input);
+  launch.Freeze(in.input);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

@@ -11,7 +11,7 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
                 [[maybe_unused]] Outputs& out) {
   const Args args{
       launch.Input<float>(in.spectrogram),
-      launch.Input<int32_t>(in.sample_rate),
+      launch.ScalarInput<int32_t>(in.sample_rate),
       symbols.channels.value(),
       symbols.frames.value(),
       symbols.bins.value(),
@@ -21,10 +21,11 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
+  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
   Inputs in;
   launch.Describe("spectrogram", in.spectrogram);
   launch.Describe("sample_rate", in.sample_rate);
+  launch.Freeze(in.sample_rate);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

@@ -20,7 +20,7 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
+  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
   Inputs in;
   launch.Describe("x", in.x);
   Symbols symbols;

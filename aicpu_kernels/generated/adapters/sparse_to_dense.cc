@@ -15,22 +15,25 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
       launch.Input<Tindices>(in.sparse_indices),
       launch.Input<Tindices>(in.output_shape),
       launch.Input<T>(in.sparse_values),
-      launch.Input<T>(in.default_value),
+      launch.ScalarInput<T>(in.default_value),
       symbols.index_dims.dims(),
       symbols.dims.dims(),
       symbols.value_dims.dims(),
+      symbols.entries.value(),
       launch.Output<T>("dense", out.dense),
   };
   return Run(attrs, args);
 }
 
 Status Compute(Launch& launch) {
-  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
+  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
   Inputs in;
   launch.Describe("sparse_indices", in.sparse_indices);
   launch.Describe("output_shape", in.output_shape);
+  launch.Freeze(in.output_shape);
   launch.Describe("sparse_values", in.sparse_values);
   launch.Describe("default_value", in.default_value);
+  launch.Freeze(in.default_value);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));

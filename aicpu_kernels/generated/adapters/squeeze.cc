@@ -14,13 +14,14 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
   const Args<T> args{
       launch.Input<T>(in.input),
       symbols.dims.dims(),
+      launch.DimsOf(symbols.listed),
       launch.Output<T>("output", out.output),
   };
   return Run(attrs, args);
 }
 
 Status Compute(Launch& launch) {
-  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
+  const auto& attrs = launch.SharedAttrs<Attrs>("Squeeze");
   Inputs in;
   launch.Describe("input", in.input);
   Symbols symbols;

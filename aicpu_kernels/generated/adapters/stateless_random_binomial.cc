@@ -19,15 +19,17 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
       symbols.dims.dims(),
       symbols.count_dims.dims(),
       symbols.prob_dims.dims(),
+      launch.DimsOf(symbols.parameter_dims),
       launch.Output<dtype>("output", out.output),
   };
   return Run(attrs, args);
 }
 
 Status Compute(Launch& launch) {
-  const Attrs& attrs = launch.Memo([&] { return ReadAttrs<Attrs>(launch.attributes()); });
+  const auto attrs = ReadAttrs<Attrs>(launch.attributes());
   Inputs in;
   launch.Describe("shape", in.shape);
+  launch.Freeze(in.shape);
   launch.Describe("seed", in.seed);
   launch.Describe("counts", in.counts);
   launch.Describe("probs", in.probs);

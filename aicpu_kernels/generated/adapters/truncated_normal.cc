@@ -20,13 +20,21 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
   return Run(attrs, args, state);
 }
 
-Status CheckAndRun(Launch& launch, const Attrs& attrs, StateLease& lease) {
+constexpr StateMaker kMakeState = MakeFrom<Attrs, NewState>;
+const StatefulOp stateful_op(
+    "TruncatedNormal",
+    [](Launch& launch) { launch.SharedAttrs<Attrs>("TruncatedNormal"); }, kMakeState);
+
+Status Compute(Launch& launch) {
+  const auto& attrs = launch.SharedAttrs<Attrs>("TruncatedNormal");
   Inputs in;
   launch.Describe("shape", in.shape);
+  launch.Freeze(in.shape);
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
-  State& state = AsState(lease.Acquire("TruncatedNormal", attrs, {symbols.T}, NewState));
+  const StateLease lease(launch, kMakeState, {symbols.T});
+  State& state = AsState(lease.state());
 
   const auto run = [&] {
     return Dispatch<Case<DType::kInt32, int32_t>, Case<DType::kInt64, int64_t>>(
@@ -44,8 +52,6 @@ Status CheckAndRun(Launch& launch, const Attrs& attrs, StateLease& lease) {
   OPWRIGHT_RETURN_IF_ERROR(launch.FinishOutputs());
   return Ok();
 }
-
-Status Compute(Launch& launch) { return StateLease::Run(launch, NewState, CheckAndRun); }
 
 }  // namespace
 }  // namespace opwright::ops::truncated_normal

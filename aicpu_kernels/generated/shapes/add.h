@@ -15,7 +15,7 @@ struct Inputs {
   TensorSpec y;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Shape x_dims;
@@ -26,29 +26,6 @@ struct Outputs {
   TensorSpec z;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"x", "[*x_dims]", in.x};
-    check.Type(input, "T", symbols.T, {DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64,
-                                       DType::kUint8, DType::kFloat16, DType::kFloat32,
-                                       DType::kFloat64});
-    check.Match(input, {Bind("x_dims", symbols.x_dims)});
-  }
-  {
-    const Operand input{"y", "[*y_dims]", in.y};
-    check.Type(input, "T", symbols.T, {DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64,
-                                       DType::kUint8, DType::kFloat16, DType::kFloat32,
-                                       DType::kFloat64});
-    check.Match(input, {Bind("y_dims", symbols.y_dims)});
-  }
-
-  // Outputs
-  check.Output("z", out.z, symbols.T, {check.Broadcast(symbols.x_dims, symbols.y_dims)});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::add

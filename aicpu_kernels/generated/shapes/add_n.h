@@ -18,7 +18,7 @@ struct Inputs {
   std::vector<TensorSpec> inputs;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Shape dims;
@@ -28,27 +28,6 @@ struct Outputs {
   TensorSpec sum;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Attributes
-  check.AtLeast("N", attrs.N, 1);
-
-  // Inputs
-  check.Count("inputs", in.inputs.size(), "N", attrs.N);
-  for (const TensorSpec& spec : in.inputs) {
-    const Operand input{"inputs", "[*dims]", spec};
-    check.Type(input, "T", symbols.T, {DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64,
-                                       DType::kUint8, DType::kUint16, DType::kUint32,
-                                       DType::kUint64, DType::kFloat16, DType::kFloat32,
-                                       DType::kFloat64});
-    check.Match(input, {Bind("dims", symbols.dims)});
-  }
-
-  // Outputs
-  check.Output("sum", out.sum, symbols.T, {symbols.dims});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::add_n

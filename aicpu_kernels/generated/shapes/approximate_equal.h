@@ -19,7 +19,7 @@ struct Inputs {
   TensorSpec y;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Shape dims;
@@ -29,25 +29,6 @@ struct Outputs {
   TensorSpec z;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"x", "[*dims]", in.x};
-    check.Type(input, "T", symbols.T, {DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("dims", symbols.dims)});
-  }
-  {
-    const Operand input{"y", "[*dims]", in.y};
-    check.Type(input, "T", symbols.T, {DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("dims", symbols.dims)});
-  }
-
-  // Outputs
-  check.Output("z", out.z, DType::kBool, {symbols.dims});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::approximate_equal

@@ -18,7 +18,7 @@ struct Inputs {
   TensorSpec input;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Shape dims;
@@ -28,21 +28,6 @@ struct Outputs {
   TensorSpec output;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"input", "[*dims]", in.input};
-    check.Type(input, "T", symbols.T, {DType::kInt32, DType::kInt64, DType::kFloat32,
-                                       DType::kFloat64});
-    check.Match(input, {Bind("dims", symbols.dims)});
-  }
-
-  // Outputs
-  check.Output("output", out.output, DType::kInt32, {symbols.dims});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::bucketize

@@ -20,7 +20,7 @@ struct Inputs {
   TensorSpec x;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType SrcT = DType::kUnknown;
   DType DstT = DType::kUnknown;
@@ -31,30 +31,6 @@ struct Outputs {
   TensorSpec y;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Attributes
-  check.OneOf("DstT", attrs.DstT, {DType::kBool, DType::kInt8, DType::kInt16, DType::kInt32,
-                                   DType::kInt64, DType::kUint8, DType::kUint16, DType::kUint32,
-                                   DType::kUint64, DType::kFloat16, DType::kFloat32,
-                                   DType::kFloat64});
-  symbols.DstT = attrs.DstT;
-
-  // Inputs
-  {
-    const Operand input{"x", "[*dims]", in.x};
-    check.Type(input, "SrcT", symbols.SrcT, {DType::kBool, DType::kInt8, DType::kInt16,
-                                             DType::kInt32, DType::kInt64, DType::kUint8,
-                                             DType::kUint16, DType::kUint32, DType::kUint64,
-                                             DType::kFloat16, DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("dims", symbols.dims)});
-  }
-
-  // Outputs
-  check.Output("y", out.y, symbols.DstT, {symbols.dims});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::cast

@@ -18,7 +18,7 @@ struct Inputs {
   TensorSpec tensor;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Shape dims;
@@ -28,20 +28,6 @@ struct Outputs {
   TensorSpec output;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"tensor", "[*dims]", in.tensor};
-    check.Type(input, "T", symbols.T, {DType::kFloat16, DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("dims", symbols.dims)});
-  }
-
-  // Outputs
-  check.Output("output", out.output, symbols.T, {symbols.dims});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::check_numerics

@@ -23,7 +23,7 @@ struct Inputs {
   TensorSpec sampled_candidates;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   Size batch;
   Size num_sampled;
@@ -36,35 +36,6 @@ struct Outputs {
   TensorSpec weights;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"true_classes", "[batch, num_true]", in.true_classes};
-    check.Type(input, {DType::kInt64});
-    check.Match(input, {Bind("batch", symbols.batch), Exactly("num_true", attrs.num_true)});
-  }
-  {
-    const Operand input{"sampled_candidates", "[num_sampled]", in.sampled_candidates};
-    check.Type(input, {DType::kInt64});
-    check.Match(input, {Bind("num_sampled", symbols.num_sampled)});
-  }
-
-  // Requirements
-  if (check.Violates(Max(symbols.batch * attrs.num_true, symbols.num_sampled) <= 2147483647)) {
-    check.Refuse(
-        "sizes_fit_int32", "max(batch * num_true, num_sampled) <= 2147483647",
-        {"batch=", symbols.batch.ToString(), ", num_true=", attrs.num_true, ", num_sampled=", symbols.num_sampled.ToString()});
-  }
-
-  // Outputs
-  symbols.hits = UpTo((symbols.batch * attrs.num_true) * symbols.num_sampled);
-  check.Output("indices", out.indices, DType::kInt32, {symbols.hits});
-  check.Output("ids", out.ids, DType::kInt64, {symbols.hits});
-  check.Output("weights", out.weights, DType::kFloat32, {symbols.hits});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::compute_accidental_hits

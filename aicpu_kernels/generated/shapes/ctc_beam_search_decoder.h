@@ -23,7 +23,7 @@ struct Inputs {
   TensorSpec sequence_length;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Size time;
@@ -39,59 +39,6 @@ struct Outputs {
   TensorSpec log_probability;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Attributes
-  check.AtLeast("beam_width", attrs.beam_width, 1);
-  check.AtLeast("top_paths", attrs.top_paths, 1);
-
-  // Inputs
-  {
-    const Operand input{"inputs", "[time, batch, classes]", in.inputs};
-    check.Type(input, "T", symbols.T, {DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("time", symbols.time), Bind("batch", symbols.batch),
-                        Bind("classes", symbols.classes)});
-  }
-  {
-    const Operand input{"sequence_length", "[batch]", in.sequence_length};
-    check.Type(input, {DType::kInt32});
-    check.Match(input, {Bind("batch", symbols.batch)});
-  }
-
-  // Requirements
-  if (check.Violates(1 <= symbols.classes && symbols.classes <= 2147483647)) {
-    check.Refuse("has_a_blank", "1 <= classes <= 2147483647",
-                 {"classes=", symbols.classes.ToString()});
-  }
-  if (check.Violates(Size(attrs.top_paths) <= attrs.beam_width &&
-                         Size(attrs.beam_width) <= 65536)) {
-    check.Refuse("beam_holds_the_paths", "top_paths <= beam_width <= 65536",
-                 {"top_paths=", attrs.top_paths, ", beam_width=", attrs.beam_width});
-  }
-  {
-    const Operand input{"sequence_length", "[batch]", in.sequence_length};
-    check.AllWithin("lengths_in_range", "all(0 <= sequence_length <= time)", input, 0,
-                    symbols.time);
-  }
-
-  // Outputs
-  symbols.labels = UpTo(symbols.time * symbols.batch);
-  out.decoded_indices.resize(check.ListLength("top_paths", attrs.top_paths));
-  for (TensorSpec& spec : out.decoded_indices) {
-    check.Output("decoded_indices", spec, DType::kInt64, {symbols.labels, 2});
-  }
-  out.decoded_values.resize(check.ListLength("top_paths", attrs.top_paths));
-  for (TensorSpec& spec : out.decoded_values) {
-    check.Output("decoded_values", spec, DType::kInt64, {symbols.labels});
-  }
-  out.decoded_shape.resize(check.ListLength("top_paths", attrs.top_paths));
-  for (TensorSpec& spec : out.decoded_shape) {
-    check.Output("decoded_shape", spec, DType::kInt64, {2});
-  }
-  check.Output("log_probability", out.log_probability, symbols.T, {symbols.batch, attrs.top_paths});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::ctc_beam_search_decoder

@@ -23,7 +23,7 @@ struct Inputs {
   TensorSpec set2;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Shape group;
@@ -38,36 +38,6 @@ struct Outputs {
   TensorSpec result_shape;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"set1", "[*group, width1]", in.set1};
-    check.Type(input, "T", symbols.T, {DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64,
-                                       DType::kUint8, DType::kUint16, DType::kString});
-    check.Match(input, {Bind("group", symbols.group), Bind("width1", symbols.width1)});
-  }
-  {
-    const Operand input{"set2", "[*group, width2]", in.set2};
-    check.Type(input, "T", symbols.T, {DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64,
-                                       DType::kUint8, DType::kUint16, DType::kString});
-    check.Match(input, {Bind("group", symbols.group), Bind("width2", symbols.width2)});
-  }
-
-  // Requirements
-  if (check.Violates(Len(symbols.group) >= 1)) {
-    check.Refuse("rank_at_least_2", "len(group) >= 1", {"group=", symbols.group.ToString()});
-  }
-
-  // Outputs
-  symbols.count = UpTo(Product(symbols.group) * Choose(Is(attrs.set_operation == SetOperationChoice::kAB), symbols.width1, Choose(Is(attrs.set_operation == SetOperationChoice::kBA), symbols.width2, Choose(Is(attrs.set_operation == SetOperationChoice::kIntersection), Min(symbols.width1, symbols.width2), symbols.width1 + symbols.width2))));
-  check.Output("result_indices", out.result_indices, DType::kInt64,
-               {symbols.count, Len(symbols.group) + 1});
-  check.Output("result_values", out.result_values, symbols.T, {symbols.count});
-  check.Output("result_shape", out.result_shape, DType::kInt64, {Len(symbols.group) + 1});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::dense_to_dense_set_operation

@@ -15,7 +15,7 @@ struct Inputs {
   TensorSpec value;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   DType index_type = DType::kUnknown;
@@ -26,28 +26,6 @@ struct Outputs {
   TensorSpec output;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"dims", "[*sizes]", in.dims};
-    check.Type(input, "index_type", symbols.index_type, {DType::kInt32, DType::kInt64});
-    check.MatchValues(input, {Bind("sizes", symbols.sizes)});
-  }
-  {
-    const Operand input{"value", "[]", in.value};
-    check.Type(input, "T", symbols.T, {DType::kBool, DType::kInt8, DType::kInt16, DType::kInt32,
-                                       DType::kInt64, DType::kUint8, DType::kUint16, DType::kUint32,
-                                       DType::kUint64, DType::kFloat16, DType::kFloat32,
-                                       DType::kFloat64});
-    check.Match(input, {});
-  }
-
-  // Outputs
-  check.Output("output", out.output, symbols.T, {symbols.sizes});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::fill

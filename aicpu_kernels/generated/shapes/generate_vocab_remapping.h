@@ -23,7 +23,7 @@ struct Inputs {
   TensorSpec old_vocab_file;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
 };
 
@@ -32,37 +32,6 @@ struct Outputs {
   TensorSpec num_present;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Attributes
-  check.AtLeast("new_vocab_offset", attrs.new_vocab_offset, 0);
-  check.AtLeast("num_new_vocab", attrs.num_new_vocab, 0);
-  check.AtLeast("old_vocab_size", attrs.old_vocab_size, -1);
-
-  // Inputs
-  {
-    const Operand input{"new_vocab_file", "[]", in.new_vocab_file};
-    check.Type(input, {DType::kString});
-    check.Match(input, {});
-  }
-  {
-    const Operand input{"old_vocab_file", "[]", in.old_vocab_file};
-    check.Type(input, {DType::kString});
-    check.Match(input, {});
-  }
-
-  // Requirements
-  if (check.Violates(Size(attrs.num_new_vocab) <= 2147483647)) {
-    check.Refuse("count_fits_int32", "num_new_vocab <= 2147483647",
-                 {"num_new_vocab=", attrs.num_new_vocab});
-  }
-
-  // Outputs
-  check.Output("remapping", out.remapping, DType::kInt64, {attrs.num_new_vocab});
-  check.Output("num_present", out.num_present, DType::kInt32, {});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::generate_vocab_remapping

@@ -26,7 +26,7 @@ struct Inputs {
   TensorSpec output_shape;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType dtype = DType::kUnknown;
   Size batch;
@@ -42,50 +42,6 @@ struct Outputs {
   TensorSpec transformed_images;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"images", "[batch, height, width, channels]", in.images};
-    check.Type(input, "dtype", symbols.dtype, {DType::kUint8, DType::kInt32, DType::kInt64,
-                                               DType::kFloat16, DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("batch", symbols.batch), Bind("height", symbols.height),
-                        Bind("width", symbols.width), Bind("channels", symbols.channels)});
-  }
-  {
-    const Operand input{"transforms", "[count, 8]", in.transforms};
-    check.Type(input, {DType::kFloat32});
-    check.Match(input, {Bind("count", symbols.count), Any()});
-  }
-  {
-    const Operand input{"output_shape", "[out_height, out_width]", in.output_shape};
-    check.Type(input, {DType::kInt32});
-    check.MatchValues(input, {Bind("out_height", symbols.out_height),
-                              Bind("out_width", symbols.out_width)});
-  }
-
-  // Computed input sizes
-  {
-    const Operand input{"transforms", "[count, 8]", in.transforms};
-    check.Dim(input, 1, "8", 8);
-  }
-
-  // Requirements
-  if (check.Violates(symbols.count == 1 || symbols.count == symbols.batch)) {
-    check.Refuse("transform_for_each_image", "count == 1 or count == batch",
-                 {"count=", symbols.count.ToString(), ", batch=", symbols.batch.ToString()});
-  }
-  if (check.Violates(Max(symbols.height, symbols.width) <= 16777216)) {
-    check.Refuse("sides_fit_float32", "max(height, width) <= 16777216",
-                 {"height=", symbols.height.ToString(), ", width=", symbols.width.ToString()});
-  }
-
-  // Outputs
-  check.Output("transformed_images", out.transformed_images, symbols.dtype,
-               {symbols.batch, symbols.out_height, symbols.out_width, symbols.channels});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::image_projective_transform_v2

@@ -14,7 +14,7 @@ struct Inputs {
   TensorSpec input;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
 };
 
@@ -22,20 +22,6 @@ struct Outputs {
   TensorSpec output;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"input", "[]", in.input};
-    check.Type(input, {DType::kBool});
-    check.Match(input, {});
-  }
-
-  // Outputs
-  check.Output("output", out.output, DType::kBool, {});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::loop_cond

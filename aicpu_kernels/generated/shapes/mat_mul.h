@@ -25,7 +25,7 @@ struct Inputs {
   TensorSpec b;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Size a_rows;
@@ -38,37 +38,6 @@ struct Outputs {
   TensorSpec product;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"a", "[a_rows, a_columns]", in.a};
-    check.Type(input, "T", symbols.T, {DType::kInt32, DType::kInt64, DType::kFloat16,
-                                       DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("a_rows", symbols.a_rows), Bind("a_columns", symbols.a_columns)});
-  }
-  {
-    const Operand input{"b", "[b_rows, b_columns]", in.b};
-    check.Type(input, "T", symbols.T, {DType::kInt32, DType::kInt64, DType::kFloat16,
-                                       DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("b_rows", symbols.b_rows), Bind("b_columns", symbols.b_columns)});
-  }
-
-  // Requirements
-  if (check.Violates(Choose(Is(attrs.transpose_a), symbols.a_rows, symbols.a_columns) == Choose(Is(attrs.transpose_b), symbols.b_columns, symbols.b_rows))) {
-    check.Refuse(
-        "inner_sizes_agree",
-        "(a_rows if transpose_a else a_columns) == (b_columns if transpose_b else b_rows)",
-        {"transpose_a=", attrs.transpose_a, ", a_rows=", symbols.a_rows.ToString(), ", a_columns=", symbols.a_columns.ToString(), ", transpose_b=", attrs.transpose_b, ", b_columns=", symbols.b_columns.ToString(), ", b_rows=", symbols.b_rows.ToString()});
-  }
-
-  // Outputs
-  check.Output(
-      "product", out.product, symbols.T,
-      {Choose(Is(attrs.transpose_a), symbols.a_columns, symbols.a_rows), Choose(Is(attrs.transpose_b), symbols.b_rows, symbols.b_columns)});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::mat_mul

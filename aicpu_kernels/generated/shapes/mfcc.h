@@ -25,7 +25,7 @@ struct Inputs {
   TensorSpec sample_rate;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   Size channels;
   Size frames;
@@ -36,50 +36,6 @@ struct Outputs {
   TensorSpec output;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"spectrogram", "[channels, frames, bins]", in.spectrogram};
-    check.Type(input, {DType::kFloat32});
-    check.Match(input, {Bind("channels", symbols.channels), Bind("frames", symbols.frames),
-                        Bind("bins", symbols.bins)});
-  }
-  {
-    const Operand input{"sample_rate", "[]", in.sample_rate};
-    check.Type(input, {DType::kInt32});
-    check.Match(input, {});
-  }
-
-  // Requirements
-  if (check.Violates(symbols.bins >= 2)) {
-    check.Refuse("two_bins", "bins >= 2", {"bins=", symbols.bins.ToString()});
-  }
-  if (check.Violates(Is(0 <= attrs.lower_frequency_limit) &&
-                         Is(attrs.lower_frequency_limit < attrs.upper_frequency_limit))) {
-    check.Refuse(
-        "limits_in_order", "0 <= lower_frequency_limit < upper_frequency_limit",
-        {"lower_frequency_limit=", attrs.lower_frequency_limit, ", upper_frequency_limit=", attrs.upper_frequency_limit});
-  }
-  if (check.Violates(Size(1) <= attrs.dct_coefficient_count &&
-                         Size(attrs.dct_coefficient_count) <= attrs.filterbank_channel_count &&
-                         Size(attrs.filterbank_channel_count) <= 4096)) {
-    check.Refuse(
-        "counts_in_order", "1 <= dct_coefficient_count <= filterbank_channel_count <= 4096",
-        {"dct_coefficient_count=", attrs.dct_coefficient_count, ", filterbank_channel_count=", attrs.filterbank_channel_count});
-  }
-  {
-    const Operand input{"sample_rate", "[]", in.sample_rate};
-    check.AllWithin("positive_sample_rate", "all(sample_rate > 0)", input, Size(0) + 1,
-                    9223372036854775807);
-  }
-
-  // Outputs
-  check.Output("output", out.output, DType::kFloat32,
-               {symbols.channels, symbols.frames, attrs.dct_coefficient_count});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::mfcc

@@ -14,7 +14,7 @@ struct Inputs {
   TensorSpec x;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Shape dims;
@@ -24,22 +24,6 @@ struct Outputs {
   TensorSpec y;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"x", "[*dims]", in.x};
-    check.Type(input, "T", symbols.T, {DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64,
-                                       DType::kUint8, DType::kUint16, DType::kUint32,
-                                       DType::kUint64});
-    check.Match(input, {Bind("dims", symbols.dims)});
-  }
-
-  // Outputs
-  check.Output("y", out.y, DType::kUint8, {symbols.dims});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::population_count

@@ -24,7 +24,7 @@ struct Inputs {
   TensorSpec weights;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   DType output_type = DType::kUnknown;
@@ -40,55 +40,6 @@ struct Outputs {
   TensorSpec output_dense_shape;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Attributes
-  check.AtLeast("minlength", attrs.minlength, -1);
-  check.AtLeast("maxlength", attrs.maxlength, -1);
-
-  // Inputs
-  {
-    const Operand input{"splits", "[edges]", in.splits};
-    check.Type(input, {DType::kInt64});
-    check.Match(input, {Bind("edges", symbols.edges)});
-  }
-  {
-    const Operand input{"values", "[size]", in.values};
-    check.Type(input, "T", symbols.T, {DType::kInt32, DType::kInt64});
-    check.Match(input, {Bind("size", symbols.size)});
-  }
-  {
-    const Operand input{"weights", "[*weight_dims]", in.weights};
-    check.Type(input, "output_type", symbols.output_type, {DType::kInt32, DType::kInt64,
-                                                           DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("weight_dims", symbols.weight_dims)});
-  }
-
-  // Requirements
-  if (check.Violates(symbols.edges >= 1)) {
-    check.Refuse("has_splits", "edges >= 1", {"edges=", symbols.edges.ToString()});
-  }
-  if (check.Violates(Product(symbols.weight_dims) == 0 ||
-                         (Len(symbols.weight_dims) == 1 && Product(symbols.weight_dims) == symbols.size))) {
-    check.Refuse(
-        "weight_for_each_value",
-        "prod(weight_dims) == 0 or (len(weight_dims) == 1 and prod(weight_dims) == size)",
-        {"weight_dims=", symbols.weight_dims.ToString(), ", size=", symbols.size.ToString()});
-  }
-  {
-    const Operand input{"values", "[size]", in.values};
-    check.AllWithin("values_in_range", "all(0 <= values < 9223372036854775807)", input, 0,
-                    Size(9223372036854775807) - 1);
-  }
-
-  // Outputs
-  symbols.entries = UpTo(symbols.size);
-  check.Output("output_indices", out.output_indices, DType::kInt64, {symbols.entries, 2});
-  check.Output("output_values", out.output_values, symbols.output_type, {symbols.entries});
-  check.Output("output_dense_shape", out.output_dense_shape, DType::kInt64, {2});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::ragged_count_sparse_output

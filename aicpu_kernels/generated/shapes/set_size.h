@@ -20,7 +20,7 @@ struct Inputs {
   TensorSpec set_shape;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Size nnz;
@@ -31,42 +31,6 @@ struct Outputs {
   TensorSpec size;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"set_indices", "[nnz, len(group) + 1]", in.set_indices};
-    check.Type(input, {DType::kInt64});
-    check.Match(input, {Bind("nnz", symbols.nnz), Any()});
-  }
-  {
-    const Operand input{"set_values", "[nnz]", in.set_values};
-    check.Type(input, "T", symbols.T, {DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64,
-                                       DType::kUint8, DType::kUint16, DType::kString});
-    check.Match(input, {Bind("nnz", symbols.nnz)});
-  }
-  {
-    const Operand input{"set_shape", "[*group, _]", in.set_shape};
-    check.Type(input, {DType::kInt64});
-    check.MatchValues(input, {Bind("group", symbols.group), Any()});
-  }
-
-  // Computed input sizes
-  {
-    const Operand input{"set_indices", "[nnz, len(group) + 1]", in.set_indices};
-    check.Dim(input, 1, "len(group) + 1", Len(symbols.group) + 1);
-  }
-
-  // Requirements
-  if (check.Violates(Len(symbols.group) >= 1)) {
-    check.Refuse("rank_at_least_2", "len(group) >= 1", {"group=", symbols.group.ToString()});
-  }
-
-  // Outputs
-  check.Output("size", out.size, DType::kInt32, {symbols.group});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::set_size

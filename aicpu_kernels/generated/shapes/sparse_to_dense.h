@@ -21,79 +21,20 @@ struct Inputs {
   TensorSpec default_value;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   DType Tindices = DType::kUnknown;
   Shape index_dims;
   Shape dims;
   Shape value_dims;
+  Size entries;
 };
 
 struct Outputs {
   TensorSpec dense;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"sparse_indices", "[*index_dims]", in.sparse_indices};
-    check.Type(input, "Tindices", symbols.Tindices, {DType::kInt32, DType::kInt64});
-    check.Match(input, {Bind("index_dims", symbols.index_dims)});
-  }
-  {
-    const Operand input{"output_shape", "[*dims]", in.output_shape};
-    check.Type(input, "Tindices", symbols.Tindices, {DType::kInt32, DType::kInt64});
-    check.MatchValues(input, {Bind("dims", symbols.dims)});
-  }
-  {
-    const Operand input{"sparse_values", "[*value_dims]", in.sparse_values};
-    check.Type(input, "T", symbols.T, {DType::kBool, DType::kInt8, DType::kInt16, DType::kInt32,
-                                       DType::kInt64, DType::kUint8, DType::kUint16, DType::kUint32,
-                                       DType::kUint64, DType::kFloat16, DType::kFloat32,
-                                       DType::kFloat64});
-    check.Match(input, {Bind("value_dims", symbols.value_dims)});
-  }
-  {
-    const Operand input{"default_value", "[]", in.default_value};
-    check.Type(input, "T", symbols.T, {DType::kBool, DType::kInt8, DType::kInt16, DType::kInt32,
-                                       DType::kInt64, DType::kUint8, DType::kUint16, DType::kUint32,
-                                       DType::kUint64, DType::kFloat16, DType::kFloat32,
-                                       DType::kFloat64});
-    check.Match(input, {});
-  }
-
-  // Requirements
-  if (check.Violates(Len(symbols.index_dims) <= 2)) {
-    check.Refuse("indices_at_most_a_matrix", "len(index_dims) <= 2",
-                 {"index_dims=", symbols.index_dims.ToString()});
-  }
-  if (check.Violates(Len(symbols.value_dims) <= 1)) {
-    check.Refuse("values_at_most_a_vector", "len(value_dims) <= 1",
-                 {"value_dims=", symbols.value_dims.ToString()});
-  }
-  if (check.Violates(Len(symbols.dims) >= 1)) {
-    check.Refuse("output_not_a_scalar", "len(dims) >= 1", {"dims=", symbols.dims.ToString()});
-  }
-  if (check.Violates(Choose(Len(symbols.index_dims) == 2, At(symbols.index_dims, 1), 1) == Len(symbols.dims))) {
-    check.Refuse(
-        "coordinate_for_each_dim", "(index_dims[1] if len(index_dims) == 2 else 1) == len(dims)",
-        {"index_dims=", symbols.index_dims.ToString(), ", dims=", symbols.dims.ToString()});
-  }
-  if (check.Violates(Len(symbols.value_dims) == 0 ||
-                         At(symbols.value_dims, 0) == Choose(Len(symbols.index_dims) > 0, At(symbols.index_dims, 0), 1))) {
-    check.Refuse(
-        "value_for_each_entry",
-        "len(value_dims) == 0 or value_dims[0] == (index_dims[0] if len(index_dims) > 0 else 1)",
-        {"value_dims=", symbols.value_dims.ToString(), ", index_dims=", symbols.index_dims.ToString()});
-  }
-
-  // Outputs
-  check.Output("dense", out.dense, symbols.T, {symbols.dims});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::sparse_to_dense

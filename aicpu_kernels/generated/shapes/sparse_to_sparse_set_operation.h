@@ -27,7 +27,7 @@ struct Inputs {
   TensorSpec set2_shape;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Size nnz1;
@@ -42,75 +42,6 @@ struct Outputs {
   TensorSpec result_shape;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"set1_indices", "[nnz1, len(group) + 1]", in.set1_indices};
-    check.Type(input, {DType::kInt64});
-    check.Match(input, {Bind("nnz1", symbols.nnz1), Any()});
-  }
-  {
-    const Operand input{"set1_values", "[nnz1]", in.set1_values};
-    check.Type(input, "T", symbols.T, {DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64,
-                                       DType::kUint8, DType::kUint16, DType::kString});
-    check.Match(input, {Bind("nnz1", symbols.nnz1)});
-  }
-  {
-    const Operand input{"set1_shape", "[*group, _]", in.set1_shape};
-    check.Type(input, {DType::kInt64});
-    check.MatchValues(input, {Bind("group", symbols.group), Any()});
-  }
-  {
-    const Operand input{"set2_indices", "[nnz2, len(group) + 1]", in.set2_indices};
-    check.Type(input, {DType::kInt64});
-    check.Match(input, {Bind("nnz2", symbols.nnz2), Any()});
-  }
-  {
-    const Operand input{"set2_values", "[nnz2]", in.set2_values};
-    check.Type(input, "T", symbols.T, {DType::kInt8, DType::kInt16, DType::kInt32, DType::kInt64,
-                                       DType::kUint8, DType::kUint16, DType::kString});
-    check.Match(input, {Bind("nnz2", symbols.nnz2)});
-  }
-  {
-    const Operand input{"set2_shape", "[*group, _]", in.set2_shape};
-    check.Type(input, {DType::kInt64});
-    check.MatchValues(input, {Bind("group", symbols.group), Any()});
-  }
-
-  // Computed input sizes
-  {
-    const Operand input{"set1_indices", "[nnz1, len(group) + 1]", in.set1_indices};
-    check.Dim(input, 1, "len(group) + 1", Len(symbols.group) + 1);
-  }
-  {
-    const Operand input{"set2_indices", "[nnz2, len(group) + 1]", in.set2_indices};
-    check.Dim(input, 1, "len(group) + 1", Len(symbols.group) + 1);
-  }
-
-  // Requirements
-  if (check.Violates(Len(symbols.group) >= 1)) {
-    check.Refuse("rank_at_least_2", "len(group) >= 1", {"group=", symbols.group.ToString()});
-  }
-
-  // Outputs
-  symbols.count = UpTo(Choose(
-      Is(attrs.set_operation == SetOperationChoice::kAB),
-      symbols.nnz1,
-      Choose(
-          Is(attrs.set_operation == SetOperationChoice::kBA),
-          symbols.nnz2,
-          Choose(
-              Is(attrs.set_operation == SetOperationChoice::kIntersection),
-              Min(symbols.nnz1, symbols.nnz2),
-              symbols.nnz1 + symbols.nnz2))));
-  check.Output("result_indices", out.result_indices, DType::kInt64,
-               {symbols.count, Len(symbols.group) + 1});
-  check.Output("result_values", out.result_values, symbols.T, {symbols.count});
-  check.Output("result_shape", out.result_shape, DType::kInt64, {Len(symbols.group) + 1});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::sparse_to_sparse_set_operation

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opwright/shape/checker.h"
+#include "opwright/shape/list.h"
 
 namespace opwright::ops::squeeze {
 
@@ -18,36 +19,17 @@ struct Inputs {
   TensorSpec input;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   Shape dims;
+  rule::List<Size> listed;
 };
 
 struct Outputs {
   TensorSpec output;
 };
 
-// Defined in squeeze.shape.cc. It runs last, and settles the shapes that have no pattern.
-Status RemoveUnitDims(const Attrs& attrs, const Inputs& in, const Symbols& symbols, Outputs& out);
-
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Inputs
-  {
-    const Operand input{"input", "[*dims]", in.input};
-    check.Type(input, "T", symbols.T, {DType::kBool, DType::kInt8, DType::kInt16, DType::kInt32,
-                                       DType::kInt64, DType::kUint8, DType::kUint16, DType::kUint32,
-                                       DType::kUint64, DType::kFloat16, DType::kFloat32,
-                                       DType::kFloat64});
-    check.Match(input, {Bind("dims", symbols.dims)});
-  }
-
-  // Outputs
-  out.output.dtype = symbols.T;
-  return check.ok() ? RemoveUnitDims(attrs, in, symbols, out) : check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::squeeze

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opwright/shape/checker.h"
+#include "opwright/shape/list.h"
 
 namespace opwright::ops::stateless_random_binomial {
 
@@ -23,7 +24,7 @@ struct Inputs {
   TensorSpec probs;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType S = DType::kUnknown;
   DType Tseed = DType::kUnknown;
@@ -32,57 +33,13 @@ struct Symbols {
   Shape dims;
   Shape count_dims;
   Shape prob_dims;
+  rule::List<Size> parameter_dims;
 };
 
 struct Outputs {
   TensorSpec output;
 };
 
-// Defined in stateless_random_binomial.shape.cc. It runs last, and settles the shapes that have no pattern.
-Status EndWithParameters(const Attrs& attrs, const Inputs& in, const Symbols& symbols, Outputs& out);
-
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Attributes
-  check.OneOf("T", attrs.T, {DType::kFloat16, DType::kFloat32, DType::kFloat64});
-  check.OneOf("dtype", attrs.dtype, {DType::kFloat16, DType::kFloat32, DType::kFloat64,
-                                     DType::kInt32, DType::kInt64});
-  symbols.T = attrs.T;
-  symbols.dtype = attrs.dtype;
-
-  // Inputs
-  {
-    const Operand input{"shape", "[*dims]", in.shape};
-    check.Type(input, "S", symbols.S, {DType::kInt32, DType::kInt64});
-    check.MatchValues(input, {Bind("dims", symbols.dims)});
-  }
-  {
-    const Operand input{"seed", "[2]", in.seed};
-    check.Type(input, "Tseed", symbols.Tseed, {DType::kInt32, DType::kInt64});
-    check.Match(input, {Any()});
-  }
-  {
-    const Operand input{"counts", "[*count_dims]", in.counts};
-    check.Type(input, "T", symbols.T, {DType::kFloat16, DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("count_dims", symbols.count_dims)});
-  }
-  {
-    const Operand input{"probs", "[*prob_dims]", in.probs};
-    check.Type(input, "T", symbols.T, {DType::kFloat16, DType::kFloat32, DType::kFloat64});
-    check.Match(input, {Bind("prob_dims", symbols.prob_dims)});
-  }
-
-  // Computed input sizes
-  {
-    const Operand input{"seed", "[2]", in.seed};
-    check.Dim(input, 0, "2", 2);
-  }
-
-  // Outputs
-  check.Output("output", out.output, symbols.dtype, {symbols.dims});
-  return check.ok() ? EndWithParameters(attrs, in, symbols, out) : check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::stateless_random_binomial

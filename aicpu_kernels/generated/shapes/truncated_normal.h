@@ -22,7 +22,7 @@ struct Inputs {
   TensorSpec shape;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   DType T = DType::kUnknown;
   DType dtype = DType::kUnknown;
@@ -33,24 +33,6 @@ struct Outputs {
   TensorSpec output;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Attributes
-  check.OneOf("dtype", attrs.dtype, {DType::kFloat16, DType::kFloat32, DType::kFloat64});
-  symbols.dtype = attrs.dtype;
-
-  // Inputs
-  {
-    const Operand input{"shape", "[*dims]", in.shape};
-    check.Type(input, "T", symbols.T, {DType::kInt32, DType::kInt64});
-    check.MatchValues(input, {Bind("dims", symbols.dims)});
-  }
-
-  // Outputs
-  check.Output("output", out.output, symbols.dtype, {symbols.dims});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::truncated_normal

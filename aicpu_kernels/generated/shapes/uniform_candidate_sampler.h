@@ -28,7 +28,7 @@ struct Inputs {
   TensorSpec true_classes;
 };
 
-// The dtypes and sizes that the patterns name.
+// The dtypes and sizes that the patterns and `let` name.
 struct Symbols {
   Size batch;
 };
@@ -39,45 +39,6 @@ struct Outputs {
   TensorSpec sampled_expected_count;
 };
 
-inline Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const Inputs& in,
-                            [[maybe_unused]] Symbols& symbols, [[maybe_unused]] Outputs& out) {
-  Checker check;
-
-  // Attributes
-  check.AtLeast("num_true", attrs.num_true, 1);
-  check.AtLeast("num_sampled", attrs.num_sampled, 1);
-  check.AtLeast("range_max", attrs.range_max, 1);
-
-  // Inputs
-  {
-    const Operand input{"true_classes", "[batch, num_true]", in.true_classes};
-    check.Type(input, {DType::kInt64});
-    check.Match(input, {Bind("batch", symbols.batch), Exactly("num_true", attrs.num_true)});
-  }
-
-  // Requirements
-  if (check.Violates(Size(attrs.num_sampled) <= 2147483647)) {
-    check.Refuse("sample_fits_int32", "num_sampled <= 2147483647",
-                 {"num_sampled=", attrs.num_sampled});
-  }
-  if (check.Violates(!Is(attrs.unique) || Size(attrs.num_sampled) <= attrs.range_max)) {
-    check.Refuse(
-        "enough_classes", "not unique or num_sampled <= range_max",
-        {"unique=", attrs.unique, ", num_sampled=", attrs.num_sampled, ", range_max=", attrs.range_max});
-  }
-  {
-    const Operand input{"true_classes", "[batch, num_true]", in.true_classes};
-    check.AllWithin("labels_in_range", "all(0 <= true_classes < range_max)", input, 0,
-                    Size(attrs.range_max) - 1);
-  }
-
-  // Outputs
-  check.Output("sampled_candidates", out.sampled_candidates, DType::kInt64, {attrs.num_sampled});
-  check.Output("true_expected_count", out.true_expected_count, DType::kFloat32,
-               {symbols.batch, attrs.num_true});
-  check.Output("sampled_expected_count", out.sampled_expected_count, DType::kFloat32,
-               {attrs.num_sampled});
-  return check.status();
-}
+Status CheckAndShape(const Attrs& attrs, const Inputs& in, Symbols& symbols, Outputs& out);
 
 }  // namespace opwright::ops::uniform_candidate_sampler

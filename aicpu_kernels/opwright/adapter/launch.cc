@@ -22,8 +22,23 @@ struct StringHead {
   int64_t length;
 };
 
+template <class... Pieces>
+[[gnu::cold]] Status BrokenShape(const Pieces&... pieces) {
+  return {kOpwrightBrokenShape, {pieces...}};
+}
+
+bool IsKnown(const Shape& shape) {
+  bool known = shape.has_rank();
+  for (int axis = 0; axis < shape.rank(); ++axis) known &= shape[axis].known();
+  return known;
+}
+
 // A device allocates a dynamic output at its bound and reads the real dimensions back.
 void FitOutput(const char* name, aicpu::Tensor& tensor, const Shape& needed) {
+  if (!IsKnown(needed)) {
+    Fail(BrokenShape("output '", name, "' has shape ", needed.ToString(), " at launch; a shape ",
+                     "function must settle it, and gets only the values that its `reads` names"));
+  }
   const auto given = tensor.GetTensorShape();
   const Dims dims = needed.dims();
   bool fits = given->GetDims() == needed.rank();
@@ -77,14 +92,45 @@ uint32_t Launch::Run(aicpu::CpuKernelContext& context, Status (*body)(Launch&)) 
   }();
   current = nullptr;
   if (status.ok()) return kStatusOk;
-  aicpu::CustCpuKernelUtils::CustLogError(context, "%s", status.ToString().c_str());
-  return status.code() == Code::kInvalidArgument ? kStatusParamInvalid : kStatusInnerError;
+  if (!ReportToHost(status)) {
+    aicpu::CustCpuKernelUtils::CustLogError(context, "%s", status.ToString().c_str());
+  }
+  return status.code() == kOpwrightInvalidArgument ? kStatusParamInvalid : kStatusInnerError;
 }
 
-std::shared_ptr<void>& Launch::MemoPlace() {
-  std::shared_ptr<void>* const place =
-      opwright_host_memo == nullptr ? nullptr : opwright_host_memo();
-  return place == nullptr ? memo_ : *place;
+bool Launch::FindAttrs() {
+  std::vector<int64_t> words;
+  attributes().Get(Stamp::kAttribute, words);
+  std::optional<Stamp> stamp = Stamp::FromWords(std::move(words));
+  if (!stamp) return false;
+  stamp_ = std::move(*stamp);
+  shared_attrs_ = internal::AttributeValues().Find(stamp_.attrs);
+  return shared_attrs_ != nullptr;
+}
+
+void* Launch::Keep(int64_t bytes) {
+  const int64_t padded = (bytes + 15) / 16 * 16;
+  if (padded > static_cast<int64_t>(sizeof small_) - small_used_) {
+    return large_.emplace_front(bytes).data();
+  }
+  return small_ + std::exchange(small_used_, small_used_ + padded);
+}
+
+void Launch::Freeze(TensorSpec& input) {
+  const Size bytes = Product(input.shape) * DTypeBytes(input.dtype);
+  if (!input.present || !bytes.known() || bytes.value() == 0) return;
+  input.data = std::memcpy(Keep(bytes.value()), input.data, bytes.value());
+}
+
+void Launch::Freeze(std::vector<TensorSpec>& inputs) {
+  for (TensorSpec& input : inputs) Freeze(input);
+}
+
+Dims Launch::DimsOf(const rule::List<Size>& list) {
+  auto* const values =
+      static_cast<int64_t*>(Keep(list.size() * static_cast<int64_t>(sizeof(int64_t))));
+  for (int64_t i = 0; i < list.size(); ++i) values[i] = list[i].value();
+  return {values, list.size()};
 }
 
 void Launch::Describe(const char* name, TensorSpec& input) {
@@ -106,13 +152,19 @@ void Launch::Describe(const char* name, TensorSpec& input) {
 }
 
 void Launch::DescribeOptional(const char* name, TensorSpec& input) {
-  // The op info asks for placeholders, which are scalars without data.
-  const aicpu::Tensor* tensor = context_.Input(next_input_);
-  input.present = tensor != nullptr &&
-                  (tensor->GetData() != nullptr || tensor->GetTensorShape()->GetDims() > 0);
+  // Some releases leave an absent input out, and others put a scalar without data in its place.
+  bool has_placeholder = true;
+  if (next_optional_ < stamp_.present.size()) {
+    input.present = stamp_.present[next_optional_++] != 0;
+    has_placeholder = context_.GetInputsSize() > stamp_.inputs;
+  } else {
+    const aicpu::Tensor* tensor = context_.Input(next_input_);
+    input.present = tensor != nullptr &&
+                    (tensor->GetData() != nullptr || tensor->GetTensorShape()->GetDims() > 0);
+  }
   if (input.present) {
     Describe(name, input);
-  } else {
+  } else if (has_placeholder) {
     ++next_input_;
   }
 }
@@ -167,10 +219,8 @@ PendingOutput& Launch::Defer(const char* name, TensorSpec& output, BoundedAxes a
 }
 
 void* Launch::Provide(const char* name, uint32_t index, uint64_t bytes) {
-  if (opwright_host_allocate_output == nullptr) {
-    Fail(InvalidArgument("output '", name, "' has no memory"));
-  }
-  void* data = opwright_host_allocate_output(&context_, index, bytes);
+  if (host == nullptr) Fail(InvalidArgument("output '", name, "' has no memory"));
+  void* data = host->allocate_output(index, bytes);
   if (data == nullptr) {
     Fail(ResourceExhausted("cannot allocate ", bytes, " bytes for output '", name, "'"));
   }
@@ -181,16 +231,17 @@ View<char> AllocatePending(PendingOutput& output, Dims counts) {
   Launch* const launch = Launch::Current();
   if (launch == nullptr || output.allocated ||
       counts.size() != __builtin_popcount(output.bounded_axes)) {
-    Fail(Internal("output '", output.name, "' must be allocated once, outside ParallelFor, with ",
-                  __builtin_popcount(output.bounded_axes), " count(s)"));
+    Fail(BrokenShape("output '", output.name,
+                     "' must be allocated once, outside ParallelFor, with ",
+                     __builtin_popcount(output.bounded_axes), " count(s)"));
   }
   Shape& shape = output.spec->shape;
   const int64_t* count = counts.begin();
   for (int axis = 0; axis < shape.rank(); ++axis) {
     if ((output.bounded_axes >> axis & 1) == 0) continue;
     if (*count < 0 || *count > shape[axis].max()) {
-      Fail(Internal("output '", output.name, "' was given the count ", *count,
-                    ", which passes its bound of ", shape[axis].max()));
+      Fail(BrokenShape("output '", output.name, "' was given the count ", *count,
+                       ", which passes its bound of ", shape[axis].max()));
     }
     shape.Set(axis, *count++);
   }
@@ -219,9 +270,10 @@ String KeepString(std::string text) {
 
 Status Launch::FinishOutputs() {
   for (const PendingOutput& output : pending_) {
-    if (!output.allocated) return Internal("the kernel never allocated output '", output.name, "'");
+    if (!output.allocated)
+      return BrokenShape("the kernel never allocated output '", output.name, "'");
     if (output.element_size != 0) continue;
-    if (opwright_host_allocate_output == nullptr) {
+    if (host == nullptr) {
       return Unimplemented("output '", output.name, "' holds strings, which need the simulator");
     }
     uint64_t bytes = 0;
@@ -236,7 +288,7 @@ Status Launch::SameCount(const char* size, const TensorSpec& a, int axis_a, cons
   const int64_t first = a.shape.dims()[axis_a < 0 ? axis_a + a.shape.rank() : axis_a];
   const int64_t second = b.shape.dims()[axis_b < 0 ? axis_b + b.shape.rank() : axis_b];
   if (first == second) return Ok();
-  return Internal("the kernel chose both ", first, " and ", second, " for '", size, "'");
+  return BrokenShape("the kernel chose both ", first, " and ", second, " for '", size, "'");
 }
 
 Status Launch::SameCount(const char* size, const std::vector<TensorSpec>& a, int axis_a,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <forward_list>
 #include <memory>
+#include <new>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -13,9 +14,12 @@
 #include "opwright/adapter/context_attributes.h"
 #include "opwright/base/status.h"
 #include "opwright/kernel/buffer.h"
+#include "opwright/kernel/table_cache.h"
 #include "opwright/kernel/tensor.h"
 #include "opwright/shape/attributes.h"
+#include "opwright/shape/list.h"
 #include "opwright/shape/shape.h"
+#include "opwright/shape/stamp.h"
 
 namespace opwright {
 
@@ -36,6 +40,11 @@ struct PendingOutput {
 // One call of Compute. Generated adapters take its inputs and outputs in declared order.
 class Launch {
  public:
+  explicit Launch(aicpu::CpuKernelContext& context) : context_(context) {}
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+  ~Launch() = default;
+
   // Runs `body`, logs a failure, and returns the vendor's status code. No exception leaves it.
   static uint32_t Run(aicpu::CpuKernelContext& context, Status (*body)(Launch&)) noexcept;
   // The launch on this thread. Null inside ParallelFor.
@@ -44,19 +53,31 @@ class Launch {
   aicpu::CpuKernelContext& context() const { return context_; }
   ContextAttributes attributes() const { return ContextAttributes(context_); }
 
-  // The result of make(), which may depend on the attributes alone. A host keeps it for the node's
-  // later launches. An op has one such value.
-  template <class Make>
-  auto& Memo(Make make) {
-    using Value = decltype(make());
-    std::shared_ptr<void>& place = MemoPlace();
-    if (place == nullptr) place = std::make_shared<Value>(make());
-    return *static_cast<Value*>(place.get());
+  // For an op whose attributes may be long, or which has state. The first launch with these values
+  // reads them, and later ones find them by the stamp. With no stamp, every launch reads them.
+  template <class Attrs>
+  const Attrs& SharedAttrs(const char* op) {
+    if (!FindAttrs()) {
+      const auto attrs = std::make_shared<const Attrs>(ReadAttrs<Attrs>(attributes()));
+      shared_attrs_ = attrs;
+      if (stamp_.inputs < 0) {
+        stamp_ = StampOf(op, *attrs);
+      } else {
+        internal::AttributeValues().Keep(stamp_.attrs, attrs, BytesOfAttrs(*attrs));
+      }
+    }
+    return *static_cast<const Attrs*>(shared_attrs_.get());
   }
+  const std::shared_ptr<const void>& shared_attrs() const { return shared_attrs_; }
+  const Stamp& stamp() const { return stamp_; }
 
   void Describe(const char* name, TensorSpec& input);
   void DescribeOptional(const char* name, TensorSpec& input);
   void Describe(const char* name, int64_t count, std::vector<TensorSpec>& inputs);
+  // Gives the launch its own copy of an input's values, so that the checks and the kernel see the
+  // same ones whatever other threads do.
+  void Freeze(TensorSpec& input);
+  void Freeze(std::vector<TensorSpec>& inputs);
 
   template <class T>
   In<T> Input(const TensorSpec& input) {
@@ -72,6 +93,25 @@ class Launch {
     if (!input.present) return std::nullopt;
     return Input<T>(input);
   }
+
+  template <class T>
+  Scalar<T> ScalarInput(const TensorSpec& input) {
+    return Scalar<T>(Input<T>(input).data());
+  }
+
+  template <class T>
+  Scalar<T> ScalarInput(const TensorSpec& input, T if_absent) {
+    return input.present ? ScalarInput<T>(input) : Scalar<T>(new (Keep(sizeof(T))) T(if_absent));
+  }
+
+  template <class T>
+  std::optional<Scalar<T>> OptionalScalarInput(const TensorSpec& input) {
+    if (!input.present) return std::nullopt;
+    return ScalarInput<T>(input);
+  }
+
+  // The values of a list that is fully known.
+  Dims DimsOf(const rule::List<Size>& list);
 
   template <class T>
   std::vector<In<T>> Input(const std::vector<TensorSpec>& inputs) {
@@ -115,13 +155,13 @@ class Launch {
   friend View<char> AllocatePending(PendingOutput& output, Dims counts);
   friend String KeepString(std::string text);
 
-  explicit Launch(aicpu::CpuKernelContext& context) : context_(context) {}
-
-  std::shared_ptr<void>& MemoPlace();
+  void* Keep(int64_t bytes);
+  // Returns whether the attributes that the stamp names are at hand.
+  bool FindAttrs();
   aicpu::Tensor& NextOutput(const char* name, const TensorSpec& output);
   void* FixedOutput(const char* name, const TensorSpec& output);
   PendingOutput& Defer(const char* name, TensorSpec& output, BoundedAxes axes, size_t element_size);
-  void* Provide(const char* name, uint32_t index, uint64_t bytes);
+  static void* Provide(const char* name, uint32_t index, uint64_t bytes);
   const String* UnpackStrings(const TensorSpec& input);
 
   aicpu::CpuKernelContext& context_;
@@ -129,7 +169,13 @@ class Launch {
   uint32_t next_output_ = 0;
   std::forward_list<PendingOutput> pending_;
   std::forward_list<Buffer<String>> unpacked_;
-  std::shared_ptr<void> memo_;
+  Stamp stamp_;
+  std::shared_ptr<const void> shared_attrs_;
+  size_t next_optional_ = 0;
+  // What Keep hands out: a few scalars and shapes fit here.
+  alignas(16) char small_[256];
+  int64_t small_used_ = 0;
+  std::forward_list<Buffer<char>> large_;
   std::forward_list<std::string> kept_;
 };
 

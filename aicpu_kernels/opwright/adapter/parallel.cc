@@ -17,7 +17,7 @@ namespace opwright::internal {
 #ifdef OPWRIGHT_HAS_PARALLEL_FOR
 
 void Shard(int64_t total, int64_t grain, RangeFunction function, const void* work) {
-  if (&opwright_host_ignores_grain != nullptr && opwright_host_ignores_grain) grain = 1;
+  if (host != nullptr && *host->ignores_grain) grain = 1;
   Launch* const launch = total > grain ? Launch::Current() : nullptr;
   if (launch == nullptr) return function(work, 0, total);
 

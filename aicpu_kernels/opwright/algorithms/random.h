@@ -45,6 +45,7 @@ class RandomStream {
  public:
   RandomStream(int64_t seed, int64_t seed2);
 
+  bool seeded() const { return seeded_; }
   const Philox& Current();
   void Advance(__uint128_t blocks) { philox_ = philox_.Skip(blocks); }
 
@@ -68,6 +69,9 @@ class RandomState : public KernelState {
   RandomStream& stream() { return stream_; }
   void Save(StateWriter& writer) const override { stream_.Save(writer); }
   void Restore(StateReader& reader) override { stream_.Restore(reader); }
+  // A State with members of its own must answer for them.
+  bool Disposable() const override { return !seeded() && own_bytes() == sizeof(RandomState); }
+  bool seeded() const { return stream_.seeded(); }
 
  private:
   RandomStream stream_;

@@ -53,17 +53,22 @@ class Buckets {
 
   int64_t count() const { return count_; }
 
-  // Copies the items to `out` bucket by bucket. Returns where each bucket starts, and the end.
+  // Copies the items to `out` bucket by bucket. Returns where each bucket starts, and the end. Each
+  // item's bucket is worked out once, so another thread's change to it only misplaces that item.
   template <class Item, class KeyOf>
   Buffer<int64_t> Distribute(const Item* items, int64_t size, Item* out, KeyOf key_of) const {
     Buffer<int64_t> starts(count_ + 1, 0);
     int64_t* const cursor = starts.data();
-    const auto bucket = [=, lowest = lowest_, shift = shift_](const Item& item) {
-      return (static_cast<uint64_t>(key_of(item)) - lowest) >> shift;
-    };
-    for (int64_t i = 0; i < size; ++i) ++cursor[bucket(items[i])];
+    const Buffer<uint16_t> buckets(size);
+    Vectorized([=, to = buckets.data(), lowest = lowest_, shift = shift_, last = count_ - 1] {
+      for (int64_t i = 0; i < size; ++i) {
+        const uint64_t bucket = (static_cast<uint64_t>(key_of(items[i])) - lowest) >> shift;
+        to[i] = static_cast<uint16_t>(bucket < static_cast<uint64_t>(last) ? bucket : last);
+      }
+    });
+    for (const uint16_t bucket : buckets) ++cursor[bucket];
     for (int64_t k = 0; k < count_; ++k) cursor[k + 1] += cursor[k];
-    for (int64_t i = size; i-- > 0;) out[--cursor[bucket(items[i])]] = items[i];
+    for (int64_t i = size; i-- > 0;) out[--cursor[buckets[i]]] = items[i];
     return starts;
   }
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <chrono>
 #include <system_error>
 
 namespace opwright {
@@ -13,16 +12,6 @@ namespace {
 
 bool StartsWith(std::string_view text, std::string_view prefix) {
   return text.substr(0, prefix.size()) == prefix;
-}
-
-// A file's clock ticks coarsely, so a second change within one tick would leave its times alone.
-bool ChangedWithinOneTick(const timespec& changed) {
-  using std::chrono::milliseconds;
-  const auto age =
-      std::chrono::system_clock::now().time_since_epoch() -
-      (std::chrono::seconds(changed.tv_sec) + std::chrono::nanoseconds(changed.tv_nsec));
-  const milliseconds tick(changed.tv_nsec == 0 ? 2000 : 20);
-  return age > -tick && age < tick;
 }
 
 class Descriptor {
@@ -52,19 +41,6 @@ void TextFile::FailWithErrno() const {
   const int error = errno;
   if (error == ENOENT || error == ENOTDIR) Fail(NotFound(Label(), " does not exist"));
   Fail(InvalidArgument(Label(), " cannot be read: ", std::generic_category().message(error)));
-}
-
-Digest TextFile::Version() {
-  struct stat info = {};
-  if (stat(path_.c_str(), &info) != 0) FailWithErrno();
-  if (!ChangedWithinOneTick(info.st_ctim)) {
-    Digest identity;
-    identity.Add(info.st_dev).Add(info.st_ino).Add(info.st_size);
-    identity.Add(info.st_mtim.tv_sec).Add(info.st_mtim.tv_nsec);
-    return identity.Add(info.st_ctim.tv_sec).Add(info.st_ctim.tv_nsec);
-  }
-  const std::string_view text = Text();
-  return Digest().AddBytes(text.data(), text.size());
 }
 
 std::string_view TextFile::Text() {

@@ -1,4 +1,4 @@
-// Text files that an attribute names, such as vocabularies.
+// Text files that an input names. A device has none, so prefer an attribute with a `reader`.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,6 @@
 
 #include "opwright/base/status.h"
 #include "opwright/kernel/buffer.h"
-#include "opwright/kernel/digest.h"
 
 namespace opwright {
 
@@ -17,8 +16,6 @@ class TextFile {
  public:
   TextFile(const char* attribute, std::string path);
 
-  // Changes whenever the contents do. It normally costs one stat().
-  Digest Version();
   // The contents, without a UTF-8 byte-order mark.
   std::string_view Text();
   // "vocab_file 'words.csv'"

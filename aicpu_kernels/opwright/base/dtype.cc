@@ -4,25 +4,22 @@ namespace opwright {
 
 std::string DTypeName(DType dtype) {
   switch (dtype) {
-    case DType::kFloat32: return "float32";
-    case DType::kFloat16: return "float16";
-    case DType::kInt8: return "int8";
-    case DType::kInt32: return "int32";
-    case DType::kUint8: return "uint8";
-    case DType::kInt16: return "int16";
-    case DType::kUint16: return "uint16";
-    case DType::kUint32: return "uint32";
-    case DType::kInt64: return "int64";
-    case DType::kUint64: return "uint64";
-    case DType::kFloat64: return "float64";
-    case DType::kBool: return "bool";
-    case DType::kString: return "string";
-    case DType::kComplex64: return "complex64";
-    case DType::kComplex128: return "complex128";
-    case DType::kBfloat16: return "bfloat16";
-    case DType::kUnknown: break;
+#define OPWRIGHT_NAME(enumerator, number, name, bytes) \
+  case DType::enumerator: return name;
+    OPWRIGHT_DTYPES(OPWRIGHT_NAME)
+#undef OPWRIGHT_NAME
+    default: return "GE type " + std::to_string(static_cast<int>(dtype));
   }
-  return "GE type " + std::to_string(static_cast<int>(dtype));
+}
+
+int DTypeBytes(DType dtype) {
+  switch (dtype) {
+#define OPWRIGHT_BYTES(enumerator, number, name, bytes) \
+  case DType::enumerator: return bytes;
+    OPWRIGHT_DTYPES(OPWRIGHT_BYTES)  // NOLINT(bugprone-branch-clone)
+#undef OPWRIGHT_BYTES
+    default: return 0;
+  }
 }
 
 }  // namespace opwright

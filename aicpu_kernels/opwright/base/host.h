@@ -1,27 +1,18 @@
-// Services that a host simulator may lend to kernels. On a device every one of them is null.
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include "opwright/base/host_interface.h"
+#include "opwright/base/status.h"
 
-extern "C" {
+namespace opwright {
 
-// Gives memory to an output that was left without any because its size depends on the data.
-// `context` is the CpuKernelContext. Returns null if the memory cannot be had.
-[[gnu::weak, gnu::visibility("default")]] void* opwright_host_allocate_output(void* context,
-                                                                              uint32_t index,
-                                                                              uint64_t bytes);
+// Null on a device. It is set before any launch, and never again.
+inline const OpwrightHost* host = nullptr;
 
-// A place in the launching node for what a kernel derives from its attributes, which never change.
-[[gnu::weak, gnu::visibility("default")]] std::shared_ptr<void>* opwright_host_memo();
-
-// Large working memory, recycled between launches so that it does not page-fault every time.
-[[gnu::weak, gnu::visibility("default")]] void* opwright_host_acquire(uint64_t bytes);
-[[gnu::weak, gnu::visibility("default")]] void opwright_host_release(void* block, uint64_t bytes);
-
-// Set while a checker wants even small ranges split, to expose results that depend on the split.
-[[gnu::weak, gnu::visibility("default")]] extern bool opwright_host_ignores_grain;
-
-// Receives the reason why InferShape failed, for which GE has no public channel.
-[[gnu::weak, gnu::visibility("default")]] void opwright_host_report(const char* message);
+// Returns false if there is no host to tell.
+inline bool ReportToHost(const Status& status) {
+  if (host != nullptr)
+    host->report(status.code(), status.message().data(), status.message().size());
+  return host != nullptr;
 }
+
+}  // namespace opwright

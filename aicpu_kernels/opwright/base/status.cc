@@ -46,11 +46,7 @@ std::string Join(std::initializer_list<Piece> pieces) {
 Status::Status(Code code, std::initializer_list<Piece> message)
     : code_(code), message_(Join(message)) {}
 
-std::string Status::ToString() const {
-  constexpr const char* kNames[] = {
-      "Ok", "InvalidArgument", "NotFound", "ResourceExhausted", "Unimplemented", "Internal"};
-  return Join({kNames[static_cast<int>(code_)], ": ", message_});
-}
+std::string Status::ToString() const { return Join({OpwrightCodeName(code_), ": ", message_}); }
 
 void Fail(Status status) { throw StatusError(std::move(status)); }
 
@@ -64,9 +60,9 @@ Status StatusOfCurrentException() {
   } catch (const std::length_error&) {
     return ResourceExhausted("the kernel asked for more memory than can be addressed");
   } catch (const std::exception& error) {
-    return Internal("the kernel threw an exception: ", error.what());
+    return {kOpwrightException, {"the kernel threw an exception: ", error.what()}};
   } catch (...) {
-    return Internal("the kernel threw an exception of unknown type");
+    return {kOpwrightException, {"the kernel threw an exception of unknown type"}};
   }
 }
 

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "opwright/base/host_interface.h"
 #include "opwright/base/span.h"
 
 namespace opwright {
@@ -24,6 +25,9 @@ class Piece {
   Piece(unsigned value) : Piece(uint64_t{value}) {}
   Piece(double value);
   Piece(Dims values);
+  // A scalar input.
+  template <class Scalar, class = typename Scalar::ScalarType>
+  Piece(const Scalar& scalar) : Piece(scalar()) {}
 
   const std::string& text() const { return text_; }
 
@@ -33,7 +37,7 @@ class Piece {
 
 std::string Join(std::initializer_list<Piece> pieces);
 
-enum class Code { kOk, kInvalidArgument, kNotFound, kResourceExhausted, kUnimplemented, kInternal };
+using Code = OpwrightCode;
 
 // Success, or an error whose message names the argument, its value and the rule it breaks.
 class [[nodiscard]] Status {
@@ -41,14 +45,14 @@ class [[nodiscard]] Status {
   Status() = default;
   Status(Code code, std::initializer_list<Piece> message);
 
-  bool ok() const { return code_ == Code::kOk; }
+  bool ok() const { return code_ == kOpwrightOk; }
   Code code() const { return code_; }
   const std::string& message() const { return message_; }
-  // "InvalidArgument: message". A device reports only a failure, so the log line carries the kind.
+  // "InvalidArgument: message", for a log.
   std::string ToString() const;
 
  private:
-  Code code_ = Code::kOk;
+  Code code_ = kOpwrightOk;
   std::string message_;
 };
 
@@ -56,27 +60,27 @@ inline Status Ok() { return {}; }
 
 template <class... Pieces>
 [[gnu::cold]] Status InvalidArgument(const Pieces&... pieces) {
-  return {Code::kInvalidArgument, {pieces...}};
+  return {kOpwrightInvalidArgument, {pieces...}};
 }
 
 template <class... Pieces>
 [[gnu::cold]] Status NotFound(const Pieces&... pieces) {
-  return {Code::kNotFound, {pieces...}};
+  return {kOpwrightNotFound, {pieces...}};
 }
 
 template <class... Pieces>
 [[gnu::cold]] Status ResourceExhausted(const Pieces&... pieces) {
-  return {Code::kResourceExhausted, {pieces...}};
+  return {kOpwrightResourceExhausted, {pieces...}};
 }
 
 template <class... Pieces>
 [[gnu::cold]] Status Unimplemented(const Pieces&... pieces) {
-  return {Code::kUnimplemented, {pieces...}};
+  return {kOpwrightUnimplemented, {pieces...}};
 }
 
 template <class... Pieces>
 [[gnu::cold]] Status Internal(const Pieces&... pieces) {
-  return {Code::kInternal, {pieces...}};
+  return {kOpwrightInternal, {pieces...}};
 }
 
 // Ends the launch from a place that cannot return a status, such as a constructor.

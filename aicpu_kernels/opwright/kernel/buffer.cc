@@ -11,22 +11,21 @@ namespace {
 // Below this size malloc recycles memory itself.
 constexpr uint64_t kLarge = uint64_t{64} * 1024;
 
-bool ComesFromHost(uint64_t bytes) { return bytes >= kLarge && opwright_host_acquire != nullptr; }
+bool ComesFromHost(uint64_t bytes) { return bytes >= kLarge && host != nullptr; }
 
 }  // namespace
 
 void* AcquireMemory(int64_t count, uint64_t element_size) {
   int64_t bytes = 0;
   if (count < 0 || __builtin_mul_overflow(count, element_size, &bytes)) throw std::bad_alloc();
-  void* block =
-      ComesFromHost(bytes) ? opwright_host_acquire(bytes) : std::malloc(bytes == 0 ? 1 : bytes);
+  void* block = ComesFromHost(bytes) ? host->acquire(bytes) : std::malloc(bytes == 0 ? 1 : bytes);
   if (block == nullptr) throw std::bad_alloc();
   return block;
 }
 
 void ReleaseMemory(void* block, uint64_t bytes) {
   if (ComesFromHost(bytes)) {
-    opwright_host_release(block, bytes);
+    host->release(block, bytes);
   } else {
     std::free(block);
   }

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace opwright {
 
@@ -34,14 +33,6 @@ class StateReader {
   std::string_view bytes_;
 };
 
-// The numbers that a file stands for, so that an exported graph needs no file. Names are
-// attributes.
-struct InlinedFile {
-  std::string path_attribute;
-  std::string list_attribute;
-  std::vector<float> values;
-};
-
 // The base of a stateful op's `struct State`, which is constructed from the op's checked Attrs.
 // Launches on one state run one at a time. Change it last, so that a refused call leaves no trace.
 class KernelState {
@@ -58,8 +49,23 @@ class KernelState {
   // State that function calls share is never freed, so after each such call it must let go of
   // anything large that it can rebuild.
   virtual void ReleaseTables() {}
-  // For a graph node, whose Attrs live as long as its state. Empty if the op reads no file.
-  virtual InlinedFile InlineFile() const { return {}; }
+  // The memory that it has taken to remember its calls, which counts against that state's limit.
+  virtual int64_t GrownBytes() const { return 0; }
+  // Whether a new state would do as well as this one, now and after any call.
+  virtual bool Disposable() const { return false; }
+
+  // The size of the whole object.
+  int64_t own_bytes() const { return own_bytes_; }
+
+  template <class State, class Attrs>
+  static KernelState* Make(const Attrs& attrs) {
+    KernelState* const state = new State(attrs);
+    state->own_bytes_ = sizeof(State);
+    return state;
+  }
+
+ private:
+  int64_t own_bytes_ = 0;
 };
 
 }  // namespace opwright

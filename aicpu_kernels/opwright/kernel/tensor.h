@@ -16,6 +16,13 @@ using String = std::string_view;
 // Keeps a new string alive until the launch ends. Call it outside ParallelFor.
 String KeepString(std::string text);
 
+// An index from an input, made safe to use: another thread may have changed it since it was
+// checked. One that is not in [0, size) gives size - 1, and `size` must be positive.
+inline int64_t IndexBelow(int64_t index, int64_t size) {
+  const auto last = static_cast<uint64_t>(size - 1);
+  return static_cast<int64_t>(static_cast<uint64_t>(index) < last ? index : last);
+}
+
 // A dense row-major tensor.
 template <class T>
 class View {
@@ -57,6 +64,15 @@ using In = View<const T>;
 
 template <class T>
 using Out = View<T>;
+
+// An input that is declared as a scalar. It converts to its value, which cannot change during Run.
+template <class T>
+class Scalar : public In<T> {
+ public:
+  using ScalarType = T;
+  explicit Scalar(const T* value) : In<T>(value, Dims()) {}
+  operator T() const { return *this->data(); }
+};
 
 // The launch's record of an output that has no memory yet.
 struct PendingOutput;

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "opwright/base/simd.h"
+#include "opwright/shape/list.h"
 
 namespace opwright {
 namespace {
@@ -62,8 +63,13 @@ int64_t FindOutside(const T* values, int64_t count, int64_t low, int64_t high) {
     for (int64_t i = 0; i < count; ++i) found |= outside(values[i]) ? 1 : 0;
     return found;
   });
-  return any == 0 ? -1 : std::find_if(values, values + count, outside) - values;
+  const int64_t position =
+      any == 0 ? count : std::find_if(values, values + count, outside) - values;
+  // It is also not found if another thread has changed it meanwhile.
+  return position == count ? -1 : position;
 }
+
+std::string Cause(Fault fault) { return fault == Fault::kNone ? "" : ": " + rule::Explain(fault); }
 
 std::vector<int64_t> Coordinates(int64_t position, Dims dims) {
   std::vector<int64_t> coordinates(dims.size());
@@ -195,7 +201,7 @@ void Checker::Compare(const Operand& input, const char* verb, const Shape& actua
                       const char* expression, Size expected) {
   if (!ok() || !actual.has_rank()) return;
   if (!Violates(actual[axis < 0 ? axis + actual.rank() : axis] == expected)) return;
-  const std::string value = expected.ToString();
+  const std::string value = expected.ToString() + Cause(expected.fault());
   RefuseShape(input, verb, actual,
               value == expression ? "" : Join({" with ", expression, " = ", value}));
 }
@@ -209,14 +215,20 @@ void Checker::Value(const Operand& input, int axis, const char* expression, Size
 }
 
 void Checker::Refuse(const char* id, const char* rule, std::initializer_list<Piece> values) {
-  status_ = InvalidArgument(id, " failed: ", rule,
-                            values.size() == 0 ? "" : Join({" (", Join(values), ")"}));
+  status_ =
+      InvalidArgument(id, " failed: ", rule,
+                      values.size() == 0 ? "" : Join({" (", Join(values), ")"}), Cause(fault_));
+}
+
+void Checker::RefuseUndefined(const char* name, const char* definition, Fault fault) {
+  if (ok()) status_ = InvalidArgument(name, " = ", definition, " has no value", Cause(fault));
 }
 
 void Checker::AllWithin(const char* id, const char* rule, const Operand& input, Size low,
                         Size high) {
   const TensorSpec& spec = input.spec;
   if (!ok() || spec.data == nullptr) return;
+  if ((low.undefined() || high.undefined()) && Violates(low <= high)) return Refuse(id, rule, {});
   VisitIntegerType(spec.dtype, [&](auto zero) {
     const auto* values = static_cast<const decltype(zero)*>(spec.data);
     const int64_t bad = FindOutside(values, Product(spec.shape).value(), low.min(), high.max());
@@ -227,45 +239,46 @@ void Checker::AllWithin(const char* id, const char* rule, const Operand& input, 
   });
 }
 
-Shape Checker::Broadcast(const Shape& a, const Shape& b) {
-  if (!a.has_rank() || !b.has_rank()) return {};
-  Shape result = Shape::Scalar();
-  for (int back = std::max(a.rank(), b.rank()); back > 0; --back) {
-    const Size x = back <= a.rank() ? a[a.rank() - back] : Size(1);
-    const Size y = back <= b.rank() ? b[b.rank() - back] : Size(1);
-    if (Violates(x == y || x == 1 || y == 1)) {
-      status_ = InvalidArgument("shapes ", a.ToString(), " and ", b.ToString(),
-                                " do not broadcast: ", x.ToString(), " differs from ", y.ToString(),
-                                " and neither is 1");
-    }
-    result.Append((y == 1) == Truth::kFalse ? y : Choose(x == 1, y, x));
-  }
-  return result;
-}
-
 void Checker::Output(const char* name, TensorSpec& output, DType dtype,
                      std::initializer_list<Part> parts) {
+  if (!ok()) return;
   output.dtype = dtype;
   Shape& shape = output.shape;
   shape = Shape::Scalar();
+  bool has_rank = true;
   for (const Part& part : parts) {
-    if (part.group == nullptr) {
+    if (part.list == nullptr) {
       shape.Append(part.size);
-    } else if (part.group->has_rank()) {
-      for (int axis = 0; axis < part.group->rank(); ++axis) shape.Append((*part.group)[axis]);
-    } else {
-      shape = Shape();
+    } else if (part.list->fault() != Fault::kNone) {
+      status_ = InvalidArgument("output '", name, "' has no shape", Cause(part.list->fault()));
       return;
+    } else {
+      has_rank &= part.list->known();
+      for (int64_t i = 0; i < part.list->size(); ++i) shape.Append((*part.list)[i]);
     }
   }
   for (int axis = 0; axis < shape.rank() && ok(); ++axis) {
     const Size dim = shape[axis];
     if (dim.undefined() || dim.max() < 0) {
       status_ = InvalidArgument("output '", name, "' would have shape ", shape.ToString(),
-                                ": a size is negative, overflows int64 or divides by zero");
+                                dim.undefined() ? Cause(dim.fault()) : ": a size is negative");
     } else if (dim.min() < 0) {
       shape.Set(axis, {0, dim.max()});
     }
+  }
+  if (!has_rank) shape = Shape();
+}
+
+void Checker::Outputs(const char* name, ComputedList& outputs, DType dtype,
+                      const rule::List<rule::List<Size>>& shapes) {
+  if (ok() && shapes.fault() != Fault::kNone) {
+    status_ = InvalidArgument("output '", name, "' has no shapes", Cause(shapes.fault()));
+  }
+  outputs.has_length = shapes.known();
+  outputs.resize(shapes.known() ? ListLength("the number of outputs", shapes.size()) : 1);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const auto shape = shapes.known() ? shapes[static_cast<int64_t>(i)] : rule::List<Size>::Any();
+    Output(name, outputs[i], dtype, {shape});
   }
 }
 

@@ -7,9 +7,16 @@
 #include <vector>
 
 #include "opwright/base/status.h"
+#include "opwright/shape/budget.h"
 #include "opwright/shape/shape.h"
 
 namespace opwright {
+namespace rule {
+
+template <class T>
+class List;
+
+}  // namespace rule
 
 // One position in an input's pattern.
 struct Term {
@@ -19,20 +26,20 @@ struct Term {
   const int64_t* attribute = nullptr;
 };
 
-inline Term Any() { return {}; }
+inline Term AnySize() { return {}; }
 inline Term Bind(const char* name, Size& size) { return {name, &size, nullptr, nullptr}; }
 inline Term Bind(const char* name, Shape& group) { return {name, nullptr, &group, nullptr}; }
 inline Term Exactly(const char* name, const int64_t& attribute) {
   return {name, nullptr, nullptr, &attribute};
 }
 
-// One position in an output's pattern: a size, or a group of them.
+// One position in an output's pattern: a size, or a list of them.
 struct Part {
   Part(Size value) : size(value) {}
   Part(int64_t value) : size(value) {}
-  Part(const Shape& dims) : group(&dims) {}
+  Part(const rule::List<Size>& dims) : list(&dims) {}
   Size size;
-  const Shape* group = nullptr;
+  const rule::List<Size>* list = nullptr;
 };
 
 // An input, with the words that an error about it needs.
@@ -45,6 +52,8 @@ struct Operand {
 // Keeps the first failure. Later checks are then skipped, so each may rely on those before it.
 class Checker {
  public:
+  Checker() { rule::StartCall(); }
+
   bool ok() const { return status_.ok(); }
   Status status() const { return status_; }
 
@@ -71,20 +80,30 @@ class Checker {
   void Dim(const Operand& input, int axis, const char* expression, Size expected);
   void Value(const Operand& input, int axis, const char* expression, Size expected);
 
-  bool Violates(Truth condition) const {
-    return (condition == Truth::kFalse || condition == Truth::kUndefined) && ok();
+  bool Violates(Truth condition) {
+    if (MayBeTrue(condition) || !ok()) return false;
+    fault_ = FaultOf(condition);
+    return true;
   }
+  // For the condition that was just found violated.
   void Refuse(const char* id, const char* rule, std::initializer_list<Piece> values);
   // Every element of an integer input must lie in [low, high].
   void AllWithin(const char* id, const char* rule, const Operand& input, Size low, Size high);
 
-  Shape Broadcast(const Shape& a, const Shape& b);
+  // A named value that the kernel gets must have one.
+  void Defined(const char* name, const char* definition, Fault fault) {
+    if (fault != Fault::kNone) RefuseUndefined(name, definition, fault);
+  }
+
   void Output(const char* name, TensorSpec& output, DType dtype, std::initializer_list<Part> parts);
+  void Outputs(const char* name, ComputedList& outputs, DType dtype,
+               const rule::List<rule::List<Size>>& shapes);
   // The length of a list of outputs.
   size_t ListLength(const char* attribute, int64_t count);
 
  private:
   void RefuseBelow(const char* attribute, int64_t value, int64_t minimum);
+  void RefuseUndefined(const char* name, const char* definition, Fault fault);
   void RefuseShape(const Operand& input, const char* verb, const Shape& actual,
                    const std::string& cause);
   void MatchShape(const Operand& input, const char* verb, const Shape& actual,
@@ -94,13 +113,7 @@ class Checker {
   Shape ValuesOf(const Operand& input);
 
   Status status_;
+  Fault fault_ = Fault::kNone;
 };
-
-template <class T>
-Size Len(const std::vector<T>& list) {
-  return static_cast<int64_t>(list.size());
-}
-
-inline Size Len(const std::string& text) { return static_cast<int64_t>(text.size()); }
 
 }  // namespace opwright

@@ -28,7 +28,8 @@ Size Len(const Shape& shape) { return shape.has_rank() ? Size(shape.rank()) : Si
 Size At(const Shape& shape, Size index) {
   if (!shape.has_rank() || !index.known()) return index.undefined() ? index : Size();
   const int64_t axis = index.value() < 0 ? index.value() + shape.rank() : index.value();
-  return axis >= 0 && axis < shape.rank() ? shape[static_cast<int>(axis)] : Size::Undefined();
+  return axis >= 0 && axis < shape.rank() ? shape[static_cast<int>(axis)]
+                                          : Size::Undefined(Fault::kIndex);
 }
 
 Size Product(const Shape& shape) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "opwright/base/dtype.h"
 #include "opwright/base/span.h"
@@ -73,6 +74,11 @@ struct TensorSpec {
   const void* data = nullptr;
   bool present = true;  // False for an optional input that was left out.
   Shape shape;
+};
+
+// The outputs of a `for`. While its length is unknown it holds one spec, which stands for each.
+struct ComputedList : std::vector<TensorSpec> {
+  bool has_length = true;
 };
 
 }  // namespace opwright

@@ -15,20 +15,22 @@ Wide High(Size a) { return a.bounded() ? a.max() : kInfinity; }
 
 // A result that is certainly outside int64 is undefined; one that only might be loses its bound.
 Size Narrow(Size a, Size b, Wide low, Wide high) {
-  if (a.undefined() || b.undefined() || low > INT64_MAX || high < INT64_MIN) {
-    return Size::Undefined();
-  }
+  if (a.undefined() || b.undefined()) return a.undefined() ? a : b;
+  if (low > INT64_MAX || high < INT64_MIN) return Size::Undefined(Fault::kOverflow);
   return {static_cast<int64_t>(std::max<Wide>(low, INT64_MIN)),
           static_cast<int64_t>(std::min<Wide>(high, INT64_MAX))};
 }
 
-Wide FloorDivide(Wide a, Wide b) { return (a / b) - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0); }
+Wide FloorDivide(int64_t a, int64_t b) {
+  if (b == -1) return -Wide{a};
+  return (a / b) - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+}
 
 }  // namespace
 
 std::string Size::ToString() const {
   if (known()) return std::to_string(min_);
-  if (undefined()) return "undefined";
+  if (undefined()) return fault() == Fault::kAbsent ? "None" : "undefined";
   return bounded() ? std::to_string(min_) + ".." + std::to_string(max_) : "?";
 }
 
@@ -54,10 +56,12 @@ Size operator*(Size a, Size b) {
 }
 
 Size operator/(Size a, Size b) {
-  if (b.undefined() || (b.known() && b.value() == 0)) return Size::Undefined();
-  if (a.known() && b.known()) {
-    const Wide quotient = FloorDivide(a.value(), b.value());
-    return Narrow(a, b, quotient, quotient);
+  if (b.known() && b.value() == 0) return Size::Undefined(Fault::kZeroDivision);
+  if (b.undefined()) return b;
+  if (b.known() && (a.known() || b.value() > 0)) {
+    const Wide low = FloorDivide(a.min(), b.value());
+    if (a.known()) return Narrow(a, b, low, low);
+    return Narrow(a, b, low, a.bounded() ? FloorDivide(a.max(), b.value()) : kInfinity);
   }
   if (a.min() < 0 || b.min() < 0) return Narrow(a, b, -kInfinity, kInfinity);
   return Narrow(a, b, Low(a) / High(b),
@@ -65,7 +69,7 @@ Size operator/(Size a, Size b) {
 }
 
 Size operator%(Size a, Size b) {
-  if (b.undefined() || (b.known() && b.value() == 0)) return Size::Undefined();
+  if (b.known() && b.value() == 0) return Size::Undefined(Fault::kZeroDivision);
   if (a.known() && b.known()) {
     const Wide remainder = a.value() - (FloorDivide(a.value(), b.value()) * b.value());
     return Narrow(a, b, remainder, remainder);
@@ -83,12 +87,14 @@ Size Max(Size a, Size b) {
 }
 
 Size Choose(Truth condition, Size if_true, Size if_false) {
-  if (condition == Truth::kUndefined) return Size::Undefined();
+  if (FaultOf(condition) != Fault::kNone) return Size::Undefined(FaultOf(condition));
   if (condition != Truth::kUnknown) return condition == Truth::kTrue ? if_true : if_false;
   if (if_true.undefined() || if_false.undefined()) return if_true.undefined() ? if_false : if_true;
   return {std::min(if_true.min(), if_false.min()), std::max(if_true.max(), if_false.max())};
 }
 
-Size UpTo(Size bound) { return bound.undefined() ? bound : Size(0, bound.max()); }
+Size UpTo(Size bound) {
+  return bound.undefined() ? bound : Size(std::min<int64_t>(bound.max(), 0), bound.max());
+}
 
 }  // namespace opwright

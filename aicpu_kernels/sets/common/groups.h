@@ -14,16 +14,28 @@ class Groups {
  public:
   static constexpr int64_t kNone = INT64_MAX;
 
-  // Walks the groups that have values, in order.
+  // Some consecutive groups, and the positions of their values.
+  struct Stretch {
+    int64_t size() const { return end - begin; }
+
+    int64_t first_group;
+    int64_t end_group;
+    int64_t begin;
+    int64_t end;
+  };
+
+  // Walks the groups that have values, in order. Even if another thread is changing the indices, it
+  // visits no group twice, and leaves neither the groups nor the values of its stretch.
   class Cursor {
    public:
-    Cursor(const Groups& groups, int64_t first_group, int64_t end_group)
+    Cursor(const Groups& groups, const Stretch& stretch)
         : keys_(groups.keys_),
           stride_(groups.stride_),
           width_(std::max<int64_t>(groups.width_, 1)),
-          position_(groups.Start(first_group)),
-          end_(groups.Start(end_group)) {
-      Arrive(first_group);
+          position_(stretch.begin),
+          end_(stretch.end),
+          end_group_(stretch.end_group) {
+      Arrive(stretch.first_group);
     }
 
     // kNone at the end.
@@ -34,7 +46,7 @@ class Groups {
     int64_t Take(int64_t group) {
       if (group != group_) return 0;
       const int64_t begin = position_;
-      // Sparse rows are often as long as the one before.
+      // Sparse rows are often as long as the one before, and two looks then replace the search.
       if (keys_ == nullptr || (Holds(begin + width_ - 1, group) && !Holds(begin + width_, group))) {
         position_ += width_;
       } else {
@@ -53,9 +65,9 @@ class Groups {
       return position < end_ && keys_[position * stride_] == group;
     }
 
-    void Arrive(int64_t dense_group) {
-      group_ = keys_ == nullptr || position_ == end_ ? dense_group : keys_[position_ * stride_];
-      if (position_ == end_) group_ = kNone;
+    void Arrive(int64_t next_group) {
+      group_ = keys_ == nullptr || position_ == end_ ? next_group : keys_[position_ * stride_];
+      if (position_ == end_ || group_ < next_group || group_ >= end_group_) group_ = kNone;
     }
 
     const int64_t* keys_;
@@ -63,6 +75,7 @@ class Groups {
     int64_t width_;
     int64_t position_;
     int64_t end_;
+    int64_t end_group_;
     int64_t group_ = kNone;
   };
 
@@ -74,6 +87,10 @@ class Groups {
   int64_t size() const { return size_; }
   // The position of the first value in this group or a later one.
   int64_t Start(int64_t group) const;
+  // What follows `before`, up to `end_group`.
+  Stretch After(const Stretch& before, int64_t end_group) const {
+    return {before.end_group, end_group, before.end, std::max(before.end, Start(end_group))};
+  }
   // Null, or for each position the value's place in the input, whose groups were out of order.
   const int64_t* order() const { return order_.data(); }
 

@@ -35,7 +35,8 @@ T* CombineBits(Operation operation, Row<T> a, Row<T> b, uint64_t lowest, uint64_
   return Vectorized([=, in_a = bits.data(), in_b = bits.data() + words]() mutable {
     for (const auto& [row, members] : {std::pair(a, in_a), std::pair(b, in_b)}) {
       for (const T *value = row.values, *end = value + row.size; value != end; ++value) {
-        const uint64_t offset = static_cast<uint64_t>(*value) - lowest;
+        // Another thread may have changed the value since the extremes were found.
+        const uint64_t offset = std::min(static_cast<uint64_t>(*value) - lowest, span);
         members[offset / 64] |= uint64_t{1} << (offset % 64);
       }
     }

@@ -21,8 +21,8 @@ struct Run {
 // Consecutive groups that one core works on. Its results wait in scratch memory, from `first_value`
 // and `first_run` on, until the size of the output is known.
 struct Shard {
-  int64_t first_group;
-  int64_t end_group;
+  Groups::Stretch a;
+  Groups::Stretch b;
   int64_t first_value;
   int64_t first_run;
   int64_t runs;
@@ -37,12 +37,16 @@ struct Shards {
     const int64_t total = a.size() + b.size();
     const auto start = [&](int64_t group) { return a.Start(group) + b.Start(group); };
     const int64_t wanted = std::clamp<int64_t>(total / kValuesPerShard, 1, kMaxShards);
+    Groups::Stretch in_a{};
+    Groups::Stretch in_b{};
     for (int64_t k = 1, first = 0; k <= wanted && first < groups; ++k) {
       const int64_t end =
           k == wanted ? groups : LowerBound(first, groups, total / wanted * k, start);
       if (end == first) continue;
-      items[count++] = {first, end, start(first), max_runs, 0, 0, 0, 0};
-      max_runs += std::min(end - first, start(end) - start(first));
+      in_a = a.After(in_a, end);
+      in_b = b.After(in_b, end);
+      items[count++] = {in_a, in_b, in_a.begin + in_b.begin, max_runs, 0, 0, 0, 0};
+      max_runs += std::min(end - first, in_a.size() + in_b.size());
       first = end;
     }
   }
@@ -61,8 +65,8 @@ struct Shards {
 
 // Calls work(combine) inside Vectorized, with the fastest way to combine the rows of a shard.
 template <class T, class Work>
-void WithCombiner(const Shard& shard,
-                  [[maybe_unused]] std::initializer_list<const Operand<T>*> operands, Work work) {
+void WithCombiner([[maybe_unused]] const Shard& shard,
+                  [[maybe_unused]] std::initializer_list<Span<T>> operands, Work work) {
   if constexpr (std::is_same_v<T, String>) {
     work(CombineStrings);
   } else {
@@ -71,10 +75,9 @@ void WithCombiner(const Shard& shard,
         work([](auto... arguments) { return CombineIntegers<decltype(key)>(arguments...); });
       });
     };
-    const auto is_narrow = [&](const Operand<T>* operand) {
-      const Span<T> values = operand->ValuesOf(shard.first_group, shard.end_group);
+    const auto is_narrow = [&](Span<T> values) {
       // Long rows find out for themselves.
-      return values.size() / (2 * kShortRow) < shard.end_group - shard.first_group &&
+      return values.size() / (2 * kShortRow) < shard.a.end_group - shard.a.first_group &&
              Vectorized([=] { return FitsInt32(values.data(), values.size()); });
     };
     sizeof(T) <= 4 || std::all_of(operands.begin(), operands.end(), is_narrow) ? run(int32_t{})
@@ -85,23 +88,24 @@ void WithCombiner(const Shard& shard,
 template <class T>
 void CombineShard(Operation operation, const Operand<T>& a, const Operand<T>& b, Shard& shard,
                   T* values, Run* runs) {
-  WithCombiner<T>(shard, {&a, &b}, [=, &a, &b, &shard](auto combine) {
-    Groups::Cursor in_a(a.groups(), shard.first_group, shard.end_group);
-    Groups::Cursor in_b(b.groups(), shard.first_group, shard.end_group);
-    T* out = values;
-    Run* run = runs;
-    int64_t longest = 0;
-    for (int64_t group = 0; (group = std::min(in_a.group(), in_b.group())) != Groups::kNone;) {
-      T* const begin = out;
-      out = combine(operation, a.Take(in_a, group), b.Take(in_b, group), out);
-      *run = {group, out - begin};
-      run += out != begin ? 1 : 0;
-      longest = std::max(longest, out - begin);
-    }
-    shard.runs = run - runs;
-    shard.values = out - values;
-    shard.longest = longest;
-  });
+  WithCombiner<T>(
+      shard, {a.ValuesOf(shard.a), b.ValuesOf(shard.b)}, [=, &a, &b, &shard](auto combine) {
+        Groups::Cursor in_a(a.groups(), shard.a);
+        Groups::Cursor in_b(b.groups(), shard.b);
+        T* out = values;
+        Run* run = runs;
+        int64_t longest = 0;
+        for (int64_t group = 0; (group = std::min(in_a.group(), in_b.group())) != Groups::kNone;) {
+          T* const begin = out;
+          out = combine(operation, a.Take(in_a, group), b.Take(in_b, group), out);
+          *run = {group, out - begin};
+          run += out != begin ? 1 : 0;
+          longest = std::max(longest, out - begin);
+        }
+        shard.runs = run - runs;
+        shard.values = out - values;
+        shard.longest = longest;
+      });
 }
 
 void WriteMatrixIndices(const Run* runs, int64_t count, int64_t* out, const int64_t* limit) {
@@ -182,10 +186,10 @@ template <class T>
 Status CountSets(const Operand<T>& sets, Out<int32_t> sizes) {
   Shards shards(sizes.size(), sets.groups(), Groups::Dense(0, 0));
   shards.ForEach([&](const Shard& shard) {
-    std::fill(sizes.data() + shard.first_group, sizes.data() + shard.end_group, 0);
+    std::fill(sizes.data() + shard.a.first_group, sizes.data() + shard.a.end_group, 0);
     Buffer<T> scratch;
-    WithCombiner<T>(shard, {&sets}, [&, sizes](auto combine) {
-      Groups::Cursor cursor(sets.groups(), shard.first_group, shard.end_group);
+    WithCombiner<T>(shard, {sets.ValuesOf(shard.a)}, [&, sizes](auto combine) {
+      Groups::Cursor cursor(sets.groups(), shard.a);
       for (int64_t group = 0; (group = cursor.group()) != Groups::kNone;) {
         const Row<T> row = sets.Take(cursor, group);
         T* const distinct = scratch.Reserve(std::max<int64_t>(row.size, kShortRow));

@@ -23,9 +23,8 @@ class Operand {
 
   const Groups& groups() const { return groups_; }
 
-  Span<T> ValuesOf(int64_t first_group, int64_t end_group) const {
-    const int64_t start = groups_.Start(first_group);
-    return {values_ + start, groups_.Start(end_group) - start};
+  Span<T> ValuesOf(const Groups::Stretch& stretch) const {
+    return {values_ + stretch.begin, stretch.size()};
   }
 
   // The values of `group`, which moves the cursor past it.

@@ -6,7 +6,7 @@ include(../../sources.cmake)
 opwright_list_sources("${TREE}")
 set(hand_written ${KERNELS} ${SHAPE_FUNCTIONS} ${SHAPE_LIBRARY} ${KERNEL_LIBRARY})
 
-add_library(cust_aicpu_kernels SHARED ${ADAPTERS} ${hand_written})
+add_library(cust_aicpu_kernels SHARED ${ADAPTERS} ${SHAPE_RULES} ${hand_written})
 opwright_compile_as_device_code(cust_aicpu_kernels)
 opwright_include_project(cust_aicpu_kernels "${TREE}")
 opwright_batch_generated(cust_aicpu_kernels ${hand_written})

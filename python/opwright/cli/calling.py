@@ -3,6 +3,7 @@
 import argparse
 import io
 import timeit
+import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,14 +13,15 @@ import numpy as np
 
 from .. import _native
 from ..codegen.names import snake_case
-from ..codegen.writer import write_atomically
-from ..errors import InvalidArgumentError, NotFoundError
+from ..codegen.writer import write_output
+from ..errors import InvalidArgumentError, NotFoundError, did_you_mean
 from ..runtime.bare_kernel import BareKernel
-from ..runtime.binding import Binding
+from ..runtime.binding import Binding, attrs_by_name, bind
+from ..runtime.calling import recipe
 from ..runtime.dtypes import Array, name_of
 from ..runtime.inputs import by_port
-from ..runtime.library import find_in, library_of
-from ..runtime.op import Op, did_you_mean
+from ..runtime.library import Runnable, builtin, find_in
+from ..runtime.state import SharedState
 from .literals import parse_attr, parse_output, parse_value, split_assignment
 from .options import add_command, add_project, add_sources, project_of
 
@@ -27,11 +29,11 @@ if TYPE_CHECKING:
     from .options import Commands
 
 
-def _find(arguments: argparse.Namespace) -> Op[Any] | BareKernel:
+def _find(arguments: argparse.Namespace) -> Runnable:
     """In the named project; or else in this folder's, and then among the built-in ops."""
     from ..project.loading import load
 
-    table = dict(library_of(None).by_name)
+    table = dict(builtin().by_name)
     is_named = arguments.project or arguments.source
     project = project_of(arguments, or_builtin=True)
     # opwright's own checkout has the ops that are installed already.
@@ -47,12 +49,12 @@ def _find(arguments: argparse.Namespace) -> Op[Any] | BareKernel:
 
 
 def _prepare(arguments: argparse.Namespace) -> tuple[Binding, list[Any]]:
-    """The binding, which is flat, and its converted inputs."""
+    """The binding, and the value of each of its inputs."""
     op = _find(arguments)
     given: dict[str, list[Any]] = {}
     for name, text in map(split_assignment, arguments.input):
         given.setdefault(name, []).append(parse_value(name, text))
-    declared = op.attrs if isinstance(op, Op) else {}
+    declared = {} if isinstance(op, BareKernel) else op.declaration.attrs_by_name
     pairs = [
         (name, parse_attr(name, text, declared.get(name)))
         for name, text in map(split_assignment, arguments.attr)
@@ -60,32 +62,36 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Binding, list[Any]]:
     attrs = [item for pair in pairs for item in pair]
     outputs = list(map(parse_output, arguments.stated)) or None
     if isinstance(op, BareKernel):
-        binding, flat = op.bind(
-            {name: values[-1] for name, values in given.items()}, attrs, None, outputs
-        )
-        return binding, list(binding.convert([flat], None)[0])
+        return op.bind({name: values[-1] for name, values in given.items()}, attrs, outputs)
 
-    lists = {port.name: port.length for port in op.inputs}
+    declaration = op.declaration
+    lists = {port.name: declaration.is_list(port) for port in declaration.inputs}
     for name, values in given.items():
         if name not in lists:
             hint = did_you_mean(name, list(lists)) or f"; its inputs are: {', '.join(lists)}"
             raise InvalidArgumentError(f"{op.name} has no input '{name}'{hint}")
         if len(values) > 1 and not lists[name]:
             raise InvalidArgumentError(f"{op.name}: input '{name}' is given twice")
-    for port in op.inputs:
-        if port.name not in given and not port.optional and not port.length:
+    for port in declaration.inputs:
+        if port.name not in given and not port.optional and not lists[port.name]:
             raise InvalidArgumentError(
                 f"{op.name}: input '{port.name}' is missing; pass -i {port.name}=..."
             )
-    binding = op.bind_flat(attrs, None, outputs)
-    binding.flat = False
-    values = by_port(op.inputs, [given.get(port.name, []) for port in op.inputs])
-    return binding, list(binding.convert(values, None))
+    values = by_port(declaration, declaration.inputs, [given.get(name, []) for name in lists])
+    return bind(op, attrs_by_name(op.name, attrs), outputs), values
 
 
 def _call(arguments: argparse.Namespace) -> tuple[Binding, Callable[[], Any]]:
     binding, inputs = _prepare(arguments)
-    return binding, partial(_native.caller(binding), *([inputs] if binding.flat else inputs), None)
+    steps = recipe(SharedState(binding))
+    return binding, partial(_native.caller(steps), *steps.convert(inputs, None), None)
+
+
+def _is_npz(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return all(name.endswith(".npy") for name in archive.namelist())
 
 
 def _storable(name: str, array: Array) -> Array:
@@ -101,13 +107,13 @@ def _storable(name: str, array: Array) -> Array:
 def run(arguments: argparse.Namespace) -> None:
     """Run one op on the simulator."""
     binding, call = _call(arguments)
-    ports, result = binding.op.outputs, call()
-    values = result if binding.flat or len(ports) > 1 else [result] * len(ports)
+    ports, result = binding.op.declaration.outputs, call()
+    values = result if len(ports) > 1 else [result] * len(ports)
     named: dict[str, Array] = {}
     for port, value in zip(ports, values, strict=True):
         named |= (
             {f"{port.name}_{i}": item for i, item in enumerate(value)}
-            if port.length
+            if isinstance(value, list)
             else {port.name: value}
         )
     for name, array in named.items():
@@ -116,15 +122,13 @@ def run(arguments: argparse.Namespace) -> None:
             + ("" if arguments.output else f"\n{array}")
         )
     if arguments.output:
-        import zipfile
-
         # Not np.savez, whose own parameters an output's name could hit.
         archive = io.BytesIO()
         with zipfile.ZipFile(archive, "w") as files:
             for name, array in named.items():
                 with files.open(f"{name}.npy", "w", force_zip64=True) as file:
                     np.save(file, _storable(name, array))
-        write_atomically(arguments.output, archive.getvalue())
+        write_output(arguments.output, archive.getvalue(), "an .npz file", _is_npz)
 
 
 def bench(arguments: argparse.Namespace) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InvalidArgumentError, NotFoundError
+from ..model import Attr
 from ..runtime.dtypes import numpy_dtype
-from ..runtime.signature import Attr
 from ..runtime.tensor_spec import TensorSpec
 
 

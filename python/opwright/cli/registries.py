@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import re
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +12,7 @@ from ..errors import NotFoundError, OpError
 from .options import add_command, add_op_choice, add_project, project_of, split_names
 
 if TYPE_CHECKING:
-    from ..codegen.model import Registry
+    from ..model import Registry
     from .options import Commands
 
 
@@ -61,11 +63,19 @@ def show(arguments: argparse.Namespace) -> None:
     )
 
 
+def _is_registry(path: Path) -> bool:
+    """Broken ones too, which are what people replace."""
+    if path.suffix.lower() in (".yaml", ".yml"):
+        keys = set(re.findall(rb"^\W*?(\w+)['\"]?\s*:", path.read_bytes(), re.MULTILINE))
+        return not keys or not keys.isdisjoint((b"schema", b"ops"))
+    return re.search(rb"^schema:", path.read_bytes(), re.MULTILINE) is not None
+
+
 def import_sources(arguments: argparse.Namespace) -> int:
     """Write a registry from REG_OP headers, a TensorFlow OpList or msopgen's JSON."""
     from ..codegen.importers.sources import import_ops
     from ..codegen.importers.yaml_text import registry_yaml
-    from ..codegen.writer import write_atomically
+    from ..codegen.writer import write_output
 
     if arguments.output.exists() and not arguments.force:
         raise OpError(
@@ -76,7 +86,7 @@ def import_sources(arguments: argparse.Namespace) -> int:
         print(remark.diagnostic, file=sys.stderr)
     if not ops:
         raise NotFoundError(f"no op could be read from {', '.join(map(str, arguments.sources))}")
-    write_atomically(arguments.output, registry_yaml(ops).encode())
+    write_output(arguments.output, registry_yaml(ops).encode(), "a registry", _is_registry)
     lost = len({remark.op for remark in found.failures})
     counts = f"{len(found.repairs)} remarks, {lost} ops not imported"
     print(f"Wrote {len(ops)} ops to {arguments.output}: {counts}")
@@ -85,12 +95,14 @@ def import_sources(arguments: argparse.Namespace) -> int:
 
 def export(arguments: argparse.Namespace) -> None:
     """Write the registry as a binary TensorFlow OpList."""
-    from ..codegen.targets.op_list import to_op_list
-    from ..codegen.writer import write_atomically
+    from ..codegen import targets
+    from ..codegen.tensorflow_protos import holds
+    from ..codegen.writer import write_output
 
     registry = _registry(arguments)
-    skipped: list[str] = []
-    write_atomically(arguments.oplist, to_op_list(registry, skipped))
+    files, skipped = targets.run_targets([targets.OP_LIST], targets.Job(registry, registry.ops))
+    (content,) = files.values()
+    write_output(arguments.oplist, content, "an OpList", partial(holds, "OpList"))
     for note in skipped:
         print(note, file=sys.stderr)
     written = len(registry.ops) - len(skipped)

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any, SupportsIndex
 
 from ..errors import InvalidArgumentError
-from ..runtime import arrays
-from ..runtime.binding import Binding, OwningBinding
-from ..runtime.dtypes import GE_NUMBERS, Array, name_of, parse_dtype
+from ..model.dtypes import GE_NUMBERS
+from ..runtime import arrays, plans
+from ..runtime.dtypes import Array, name_of, parse_dtype
 from ..runtime.inputs import Groups, Operand
+from ..runtime.state import OwnState, SharedState
 from ..runtime.tensor_spec import GraphValue, TensorSpec
 from .compiled import CompiledGraph, compile_graph
-from .nodes import Node, Source, Subgraph, prune
+from .nodes import Node, Slot, Source, prune
 
 # What TensorFlow allows, so that every graph can be exported.
 _NAME = re.compile(r"[A-Za-z0-9.][A-Za-z0-9_./>-]*")
@@ -25,10 +26,10 @@ class Graph:
     def __init__(self) -> None:
         self._sources: list[Source] = []
         self._nodes: list[Node] = []
-        self._constants: dict[GraphValue, Array] = {}
+        self._constants: dict[int, Array] = {}
         self._names: set[str] = set()
         self._uses: Counter[str] = Counter()
-        self._value_count = 0
+        self._slots: list[Slot] = []
 
     def _choose_name(self, name: str | None, default: str) -> str:
         if name is None:
@@ -41,15 +42,15 @@ class Graph:
         return check_name(name)
 
     def _new_value(self, name: str, spec: TensorSpec) -> GraphValue:
-        self._value_count += 1
-        return GraphValue(self, self._value_count - 1, name, spec)
+        self._slots.append(Slot(len(self._slots), name, spec))
+        return GraphValue(self, *self._slots[-1])
 
     def _add_source(self, name: str, spec: TensorSpec, constant: Array | None) -> GraphValue:
         value = self._new_value(name, spec)
         self._names.add(name)
-        self._sources.append(Source(value, constant))
+        self._sources.append(Source(self._slots[value.id], constant))
         if constant is not None:
-            self._constants[value] = constant
+            self._constants[value.id] = constant
         return value
 
     def input(
@@ -83,56 +84,57 @@ class Graph:
             self._choose_name(name, "Const"), TensorSpec(name_of(array.dtype), array.shape), array
         )
 
-    def _own(self, value: Any, role: str) -> GraphValue:
+    def _own(self, value: Any, role: str) -> Slot:
         if not isinstance(value, GraphValue) or value.graph is not self:
             raise InvalidArgumentError(f"{role} is {value!r}, which is not a value of this graph")
-        return value
+        return self._slots[value.id]
 
-    def add_node(self, binding: Binding, inputs: Groups, name: str | None) -> Any:
+    def add_node(
+        self, state: SharedState, inputs: Groups, name: str | None
+    ) -> tuple[list[GraphValue], list[int]]:
         """What a wrapper does with graph values. An op object's node gets a copy of its state."""
-        op = binding.op
+        binding = state.binding
+        op = binding.op.declaration
 
         def known(operand: Operand) -> Operand:
             if isinstance(operand, TensorSpec):
-                return self._constants.get(self._own(operand, f"{op.name}: an input"), operand)
+                slot = self._own(operand, f"{op.name}: an input")
+                return self._constants.get(slot.id, slot.spec)
             return operand
 
         groups = [list(map(known, group)) for group in inputs]
         name = self._choose_name(name, op.name.lstrip("_"))
-        binding.require(op.has_kernel, groups, "kernel")
-        specs = binding.infer(groups)
-        owner = OwningBinding(op, binding.attrs, binding.save()) if op.stateful else binding
-        state = owner.state_for(groups)
+        plans.require(binding, groups, binding.op.has_kernel, "kernel")
+        specs, counts = plans.infer(binding, groups)
+        state = OwnState(binding, state.save())
+        plan = state.plan(groups)
 
         # Nothing below can fail, so a refused call leaves the graph as it was.
         self._names.add(name)
-        values = [
-            [x if isinstance(x, GraphValue) else self.constant(x) for x in group]
+        slots = [
+            [self._slots[(x if isinstance(x, GraphValue) else self.constant(x)).id] for x in group]
             for group in inputs
         ]
         dtypes = {
-            p.variable: str(group[0].dtype)
-            for p, group in zip(op.inputs, values, strict=True)
-            if p.variable and group
+            port.variable: str(group[0].spec.dtype)
+            for port, group in zip(op.inputs, slots, strict=True)
+            if port.variable and group
         }
         outputs = [self._new_value(f"{name}:{index}", spec) for index, spec in enumerate(specs)]
-        flat = [value for group in values for value in group]
+        read = [slot for group in slots for slot in group]
+        written = [self._slots[value.id] for value in outputs]
         attrs = dtypes | binding.all_attrs(groups)
-        self._nodes.append(
-            Node(name, binding, attrs, binding.plan(groups, state), state, flat, outputs)
-        )
-        return binding.pack(outputs, groups)
-
-    def _prune(self, outputs: Iterable[Any]) -> Subgraph:
-        return prune(
-            self._sources, self._nodes, [self._own(value, "an output") for value in outputs]
-        )
+        self._nodes.append(Node(name, state, attrs, plan, read, written, counts))
+        return outputs, counts
 
     def compile(self, outputs: Iterable[Any]) -> CompiledGraph:
         """A function from feeds, by name, to a list of the outputs. It runs only what they need."""
-        wanted = [outputs] if isinstance(outputs, GraphValue) else list(outputs)
+        listed = [outputs] if isinstance(outputs, GraphValue) else outputs
+        wanted = [self._own(value, "an output") for value in listed]
         inputs = [source.value.name for source in self._sources if source.constant is None]
-        return compile_graph(self._prune(wanted), wanted, inputs, self._value_count)
+        return compile_graph(
+            prune(self._sources, self._nodes, wanted), wanted, inputs, len(self._slots)
+        )
 
     def export_graphdef(
         self,
@@ -152,12 +154,8 @@ class Graph:
 
         if not isinstance(outputs, Mapping):
             raise InvalidArgumentError("outputs must be a mapping from names to graph values")
-        export_graphdef(
-            path,
-            self._prune(outputs.values()),
-            {check_name(name): v for name, v in outputs.items()},
-            package,
-        )
+        wanted = {check_name(name): self._own(v, "an output") for name, v in outputs.items()}
+        export_graphdef(path, prune(self._sources, self._nodes, wanted.values()), wanted, package)
 
 
 def check_name(name: str) -> str:

@@ -5,19 +5,17 @@ from functools import partial
 from typing import Any
 
 from .. import _native
-from ..errors import InvalidArgumentError
+from ..errors import InvalidArgumentError, did_you_mean
 from ..runtime import arrays
 from ..runtime.dtypes import Array, numpy_dtype
-from ..runtime.op import did_you_mean
-from ..runtime.tensor_spec import GraphValue
-from .nodes import Subgraph
+from .nodes import Slot, Subgraph
 
 # Takes the feeds by name. Every returned array is new.
 CompiledGraph = Callable[..., list[Array]]
 
 
 def _arrange(
-    inputs: Sequence[GraphValue], all_inputs: Sequence[str], /, *unnamed: Any, **feeds: Any
+    inputs: Sequence[Slot], all_inputs: Sequence[str], /, *unnamed: Any, **feeds: Any
 ) -> list[Array]:
     if unnamed:
         raise InvalidArgumentError(f"feed a graph by name; its inputs are: {', '.join(all_inputs)}")
@@ -31,18 +29,19 @@ def _arrange(
         if value.name not in feeds:
             raise InvalidArgumentError(f"graph input '{value.name}' was not fed")
         try:
-            converted.append(arrays.convert(arrays.read(feeds[value.name]), str(value.dtype)))
+            given = arrays.read(feeds[value.name])
+            converted.append(arrays.convert(given, str(value.spec.dtype)))
         except ValueError as error:
             raise InvalidArgumentError(f"graph input '{value.name}' {error}") from None
     return converted
 
 
-def _describe(value: GraphValue) -> tuple[int, str, int, list[int], list[int], int]:
-    return value.id, value.name, *value.to_ge(), numpy_dtype(str(value.dtype)).num
+def _describe(value: Slot) -> tuple[int, str, int, list[int], list[int], int]:
+    return value.id, value.name, *value.spec.to_ge(), numpy_dtype(str(value.spec.dtype)).num
 
 
 def compile_graph(
-    graph: Subgraph, outputs: Sequence[GraphValue], all_inputs: Sequence[str], value_count: int
+    graph: Subgraph, outputs: Sequence[Slot], all_inputs: Sequence[str], value_count: int
 ) -> CompiledGraph:
     inputs = [value for value, constant in graph.sources if constant is None]
     constants = {value: constant for value, constant in graph.sources if constant is not None}

@@ -3,17 +3,19 @@
 import json
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..codegen.device_tree import NAMES_FILE
-from ..codegen.tensorflow_protos import DTYPE_NUMBERS, attr_value, message
-from ..codegen.writer import write_atomically
+from ..codegen.names import count_attribute
+from ..codegen.tensorflow_protos import attr_value, dtype_numbers, holds, message
+from ..codegen.writer import write_output
 from ..errors import InvalidArgumentError, NotFoundError
+from ..model import Attr
+from ..runtime.attributes import is_default
 from ..runtime.dtypes import Array, name_of
-from ..runtime.signature import Attr
-from ..runtime.tensor_spec import GraphValue
-from .nodes import Node, Subgraph
+from .nodes import Node, Slot, Subgraph
 
 # The graph version of TensorFlow 1.15, which is what `atc` was written against.
 _PRODUCER = 134
@@ -30,7 +32,7 @@ def _package_names(package: Path) -> dict[str, str]:
 
 def _tensor(array: Array) -> Any:
     tensor = message("Tensor")
-    tensor.dtype = DTYPE_NUMBERS[name_of(array.dtype)]
+    tensor.dtype = dtype_numbers()[name_of(array.dtype)]
     tensor.tensor_shape.CopyFrom(attr_value("shape", False, array.shape).shape)
     if name_of(array.dtype) == "string":
         tensor.string_val.extend(
@@ -41,14 +43,31 @@ def _tensor(array: Array) -> Any:
     return tensor
 
 
-def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
+def _without_paths(node: Node) -> dict[str, Any]:
+    """The node's attributes. It holds what its files did, and a device has no use for a path."""
     values = dict(node.attrs)
-    if node.state:
-        path_attr, list_attr, numbers = node.state.inline_file()
-        values |= {path_attr: b"", list_attr: numbers} if path_attr else {}
-    protos = {}
-    for name, value in values.items():
-        attr = node.binding.op.attrs.get(name, Attr(name, "type"))
+    for attr in node.op.attrs:
+        if not attr.reader or not values[attr.name]:
+            continue
+        if is_default(node.op.attrs_by_name[attr.reader.into], values[attr.reader.into]):
+            raise InvalidArgumentError(
+                f"node '{node.name}' comes from a pickle of format 1, which does not hold the "
+                f"contents of its {attr.name}; make the op object again from that file"
+            )
+        values[attr.name] = b""
+    return values
+
+
+def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
+    protos = {
+        count_attribute(port.name): attr_value("int", False, count)
+        for port, count in zip(node.op.outputs, node.counts, strict=True)
+        if port.loop
+    }
+    for name, value in _without_paths(node).items():
+        if value is None:
+            continue
+        attr = node.op.attrs_by_name.get(name, Attr(name, kind="type"))
         if attr.depth > 1:
             raise InvalidArgumentError(
                 f"node '{node.name}': a GraphDef cannot hold '{name}', a list of lists"
@@ -56,33 +75,18 @@ def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
         kind = "string" if attr.kind in ("enum", "bytes") else attr.kind
         value = _tensor(value) if kind == "tensor" else value
         # GE copies a framework's attributes by name.
-        protos[attr.ge_name or name if in_package else name] = attr_value(
-            kind, attr.depth > 0, value
-        )
+        protos[attr.ge_name if in_package else name] = attr_value(kind, attr.depth > 0, value)
     return protos
-
-
-def _refuse_twins(nodes: list[Node], attributes: list[dict[str, Any]]) -> None:
-    first: dict[tuple[Any, ...], Node] = {}
-    for node, protos in zip(nodes, attributes, strict=True):
-        op = node.binding.op
-        key = op.name, *(protos[name].SerializeToString() for name in sorted(protos))
-        if op.stateful and (twin := first.setdefault(key, node)) is not node:
-            raise InvalidArgumentError(
-                f"nodes '{twin.name}' and '{node.name}' are both {op.name} with equal attributes, "
-                "so a device would give them one state between them; vary seed2"
-            )
 
 
 def export_graphdef(
     path: str | os.PathLike[str],
     graph: Subgraph,
-    outputs: Mapping[str, GraphValue],
+    outputs: Mapping[str, Slot],
     package: str | os.PathLike[str] | None,
 ) -> None:
     op_names = _package_names(Path(package)) if package is not None else {}
-    attributes = [_attributes(node, node.binding.op.name in op_names) for node in graph.nodes]
-    _refuse_twins(graph.nodes, attributes)
+    attributes = [_attributes(node, node.op.name in op_names) for node in graph.nodes]
     for value, constant in graph.sources:
         if constant is None and value.name in outputs:
             raise InvalidArgumentError(
@@ -103,7 +107,7 @@ def export_graphdef(
             renamed += "_node"
         return renamed
 
-    def add(name: str, op: str, inputs: list[GraphValue], attrs: Mapping[str, Any]) -> None:
+    def add(name: str, op: str, inputs: list[Slot], attrs: Mapping[str, Any]) -> None:
         node = proto.node.add(name=name, op=op)
         for value in inputs:
             producer, _, index = value.name.partition(":")
@@ -112,13 +116,13 @@ def export_graphdef(
             node.attr.add(key=key, value=attrs[key])
 
     for value, constant in graph.sources:
-        dtype = {"dtype": attr_value("type", False, str(value.dtype))}
+        dtype = {"dtype": attr_value("type", False, str(value.spec.dtype))}
         if constant is None:
             add(
                 value.name,
                 "Placeholder",
                 [],
-                dtype | {"shape": attr_value("shape", False, value.to_ge()[1])},
+                dtype | {"shape": attr_value("shape", False, value.spec.to_ge()[1])},
             )
         else:
             add(
@@ -130,10 +134,10 @@ def export_graphdef(
     for node, attrs in zip(graph.nodes, attributes, strict=True):
         add(
             own_name(node.name),
-            op_names.get(node.binding.op.name, node.binding.op.name),
+            op_names.get(node.op.name, node.op.name),
             node.inputs,
             attrs,
         )
     for name, value in outputs.items():
-        add(name, "Identity", [value], {"T": attr_value("type", False, str(value.dtype))})
-    write_atomically(Path(path), proto.SerializeToString())
+        add(name, "Identity", [value], {"T": attr_value("type", False, str(value.spec.dtype))})
+    write_output(Path(path), proto.SerializeToString(), "a GraphDef", partial(holds, "GraphDef"))

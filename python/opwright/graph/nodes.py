@@ -4,27 +4,44 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from .. import _native
-from ..runtime.binding import Binding
+from ..model import Op
 from ..runtime.dtypes import Array
-from ..runtime.tensor_spec import GraphValue
+from ..runtime.state import SharedState
+from ..runtime.tensor_spec import TensorSpec
+
+
+class Slot(NamedTuple):
+    """A graph's own record of a value. A GraphValue would refer back to the graph, and so keep
+    its constants until the cycle collector runs."""
+
+    id: int
+    name: str
+    spec: TensorSpec
 
 
 class Source(NamedTuple):
     """An input, or with `constant` a constant."""
 
-    value: GraphValue
+    value: Slot
     constant: Array | None
 
 
 class Node(NamedTuple):
+    """One call. Its plan is fixed, so every run of every compiled graph shares it."""
+
     name: str
-    binding: Binding
+    state: SharedState
     # Every attribute, and the dtype of each type variable.
     attrs: dict[str, Any]
     plan: _native.Plan
-    state: _native.OwnedState | None
-    inputs: list[GraphValue]
-    outputs: list[GraphValue]
+    inputs: list[Slot]
+    outputs: list[Slot]
+    # How many outputs each port has.
+    counts: list[int]
+
+    @property
+    def op(self) -> Op:
+        return self.state.binding.op.declaration
 
 
 class Subgraph(NamedTuple):
@@ -32,9 +49,7 @@ class Subgraph(NamedTuple):
     nodes: list[Node]
 
 
-def prune(
-    sources: Sequence[Source], nodes: Sequence[Node], outputs: Iterable[GraphValue]
-) -> Subgraph:
+def prune(sources: Sequence[Source], nodes: Sequence[Node], outputs: Iterable[Slot]) -> Subgraph:
     """What the outputs depend on, in the order in which it was added."""
     needed = set(outputs)
     kept = []

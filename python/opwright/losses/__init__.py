@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import InvalidArgumentError
 from ..runtime import arrays
+from ..runtime.tracing import refuse_if_traced
 from . import objectives, sample
 
 __all__ = ["nce_loss", "sampled_softmax_loss"]
@@ -25,6 +26,8 @@ class _Model:
         tensor_type = getattr(sys.modules.get("torch"), "Tensor", ())
         self.uses_torch = any(isinstance(value, tensor_type) for value in given)
         try:
+            for value in given:
+                refuse_if_traced(value)
             self.tensors = tuple(
                 x if isinstance(x, tensor_type) else arrays.read(x).array for x in given
             )
@@ -90,7 +93,8 @@ def sampled_softmax_loss(
         sampled_values: A sampler's three outputs. By default a unique log-uniform sample is
             drawn, which suits classes that are sorted by falling frequency.
         remove_accidental_hits: Leave out a sampled class for the rows that have it as a label.
-        seed: For the default sample. It selects the same stream as in TensorFlow.
+        seed: For the default sample. It selects the same stream as in TensorFlow. Without it,
+            tensors get a sample that follows from PyTorch's generator.
         name: Starts the text of an error.
         sparse_grad: With PyTorch, give `weights` and `biases` sparse gradients, so that the cost
             of a step does not grow with `num_classes`. The optimiser must accept those.
@@ -101,7 +105,14 @@ def sampled_softmax_loss(
     labels = sample.read_labels(name, labels, num_true)
     model = _Model(name, (weights, biases, inputs), len(labels), num_classes)
     drawn = sample.draw(
-        name, labels, num_sampled, num_classes, sampled_values, remove_accidental_hits, seed
+        name,
+        labels,
+        num_sampled,
+        num_classes,
+        sampled_values,
+        remove_accidental_hits,
+        seed,
+        model.uses_torch,
     )
     return model.loss(objectives.softmax, drawn, sparse_grad)
 
@@ -125,6 +136,13 @@ def nce_loss(
     labels = sample.read_labels(name, labels, num_true)
     model = _Model(name, (weights, biases, inputs), len(labels), num_classes)
     drawn = sample.draw(
-        name, labels, num_sampled, num_classes, sampled_values, remove_accidental_hits, seed
+        name,
+        labels,
+        num_sampled,
+        num_classes,
+        sampled_values,
+        remove_accidental_hits,
+        seed,
+        model.uses_torch,
     )
     return model.loss(objectives.noise_contrastive, drawn, sparse_grad)

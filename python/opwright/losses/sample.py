@@ -1,5 +1,6 @@
 """The classes that one step of a sampled loss looks at. This part is NumPy for every caller."""
 
+import sys
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from .. import ops
 from ..errors import InvalidArgumentError
 from ..runtime import arrays
 from ..runtime.dtypes import Array
+from ..runtime.tracing import is_recomputing
 
 # How TensorFlow turns an op's seed into a pair when no global seed is set.
 _DEFAULT_GRAPH_SEED = 87654321
@@ -51,6 +53,23 @@ def read_labels(loss: str, given: Any, num_true: int) -> Array:
     return labels
 
 
+def _default_sample(
+    loss: str, labels: Array, num_sampled: int, num_classes: int, seed: int | None, uses_torch: bool
+) -> Any:
+    attrs = labels.shape[1], num_sampled, True, num_classes
+    if seed is None and uses_torch:
+        # PyTorch's generator is the one that a checkpoint rewinds, and that manual_seed sets.
+        key = sys.modules["torch"].randint(1, 2**62, (2,), device="cpu").tolist()
+        return ops.LogUniformCandidateSampler(*attrs, *key)(labels)
+    if is_recomputing():
+        raise InvalidArgumentError(
+            f"{loss}: with a seed, a checkpoint would recompute the loss with the next sample of "
+            "the stream; drop it and use torch.manual_seed, or pass sampled_values in from outside"
+        )
+    seeds = (0, 0) if seed is None else (_DEFAULT_GRAPH_SEED, seed % _SEED_MODULUS)
+    return ops.log_uniform_candidate_sampler(labels, *attrs, *seeds)
+
+
 def draw(
     loss: str,
     labels: Array,
@@ -59,14 +78,12 @@ def draw(
     sampled_values: Any,
     remove_accidental_hits: bool,
     seed: int | None,
+    uses_torch: bool,
 ) -> Sample:
     num_true = labels.shape[1]
     is_given = sampled_values is not None
     if not is_given:
-        seeds = (0, 0) if seed is None else (_DEFAULT_GRAPH_SEED, seed % _SEED_MODULUS)
-        sampled_values = ops.log_uniform_candidate_sampler(
-            labels, num_true, num_sampled, True, num_classes, *seeds
-        )
+        sampled_values = _default_sample(loss, labels, num_sampled, num_classes, seed, uses_torch)
     elif not isinstance(sampled_values, Collection) or len(sampled_values) != 3:
         raise InvalidArgumentError(f"{loss}: sampled_values must be the three outputs of a sampler")
     else:

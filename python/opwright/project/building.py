@@ -2,8 +2,8 @@
 
 import fcntl
 import os
-import re
 import shutil
+import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,13 +11,15 @@ from typing import NamedTuple
 
 from ..errors import BuildError
 from ..runtime.library import BUILTIN_PATH
-from . import tools
+from . import link_errors, tools
+from .contents import judged_by_content
 from .generation import prepare
 from .layout import SDK, Project, eigen_dir
 
 CROSS_COMPILER = "aarch64-linux-gnu-g++"
 EMULATOR = "qemu-aarch64"
-_UNDEFINED_KERNEL = re.compile(r"undefined .*?opwright::ops::(\w+)::(?:Run|NewState)\b")
+# The exit status of a runner, as in simulator/runner/audit.h.
+_REFUSED_TO_LOAD = 3
 
 
 class Variant(NamedTuple):
@@ -36,7 +38,8 @@ HOST = Variant()
 
 class Built(NamedTuple):
     library: Path
-    # The source of each wrapper module.
+    # The registry's name, and the source of each wrapper module.
+    name: str
     modules: dict[str, str]
     # Starts the program that launches the library's kernels, given the library's path.
     runner: list[str]
@@ -76,10 +79,33 @@ def _write_if_changed(path: Path, content: bytes) -> None:
         path.write_bytes(content)
 
 
+def _include_roots(project: Project) -> list[Path]:
+    """The project's own folders in which the compiler looks for a header."""
+    sources = [*project.sources, *(project.root / "aicpu_kernels").rglob("*.cc")]
+    own = [project.root / "aicpu_kernels", project.root / "op_proto"] * (project.kind == "registry")
+    return [*project.include_dirs, *own, *(source.parent for source in sources)]
+
+
+def _refuse_clashes(project: Project, library: Path, runner: list[str]) -> None:
+    """Two registrations under one name link, and show only when the library is loaded."""
+    loading = subprocess.run(
+        [*runner, library], input="", capture_output=True, text=True, errors="replace"
+    )
+    if loading.returncode == _REFUSED_TO_LOAD:
+        library.unlink()
+        raise BuildError(f"cannot build {project.path}:\n{loading.stderr.rstrip()}")
+
+
+def _modified(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
+
+
 def _compile(project: Project, variant: Variant, folder: Path, progress: bool, lock: int) -> None:
     options = _cross_options() if variant.target else []
+    installed = os.stat(BUILTIN_PATH)
+    compiler = os.environ.get("CXX")
     toolchain = repr(
-        (folder, SDK, tools.ninja(), os.stat(BUILTIN_PATH).st_mtime_ns, os.environ.get("CXX"))
+        (folder, SDK, tools.ninja(), installed.st_mtime_ns, installed.st_ctime_ns, compiler)
     )
     # It is absent while a build runs. One that was killed may have left any file half-written.
     sound = folder / "sound"
@@ -103,15 +129,15 @@ def _compile(project: Project, variant: Variant, folder: Path, progress: bool, l
             SDK / "cmake" / "project", folder, options, f"cannot configure {project.path}", lock
         )
     try:
-        tools.run([tools.ninja(), "-C", folder], f"cannot compile {project.path}", progress, lock)
+        with judged_by_content(folder, _include_roots(project)):
+            failure = f"cannot compile {project.path}"
+            tools.run([tools.ninja(), "-C", folder], failure, progress, lock)
     except (BuildError, KeyboardInterrupt) as stop:
         # Ninja cleans up after a compiler's error and after Ctrl-C, but not after a full disk.
         if "No space left" not in str(stop):
             sound.write_text(toolchain)
-        if missing := _UNDEFINED_KERNEL.search(str(stop)):
-            name = missing[1]
-            hint = f"{name}.cc must define Run, and then name OPWRIGHT_DEFINE_{name.upper()}"
-            raise BuildError(f"{stop}\n{hint}") from None
+        if hints := link_errors.explain(str(stop)):
+            raise BuildError("\n".join([str(stop), *hints])) from None
         raise
     finally:
         if variant == HOST and project.build_dir.is_relative_to(project.root):
@@ -125,8 +151,13 @@ def _compile(project: Project, variant: Variant, folder: Path, progress: bool, l
 @contextmanager
 def building(project: Project, variant: Variant = HOST, progress: bool = True) -> Iterator[Built]:
     """Builds what is stale. No other build of the project starts until the block ends."""
-    prebuilt_runner = [str(Path(BUILTIN_PATH).with_name("opwright_runner"))]
     folder = project.build_dir / variant.name
+    library = folder / "libkernels.so"
+    emulator = [EMULATOR, "-L", "/usr/aarch64-linux-gnu"] * bool(variant.target)
+    program = (
+        Path(BUILTIN_PATH).with_name("opwright_runner") if variant == HOST else folder / "runner"
+    )
+    runner = [*emulator, str(program)]
     try:
         project.build_dir.mkdir(parents=True, exist_ok=True)
         lock = (project.build_dir / "lock").open("a")
@@ -135,13 +166,10 @@ def building(project: Project, variant: Variant = HOST, progress: bool = True) -
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
-            modules = prepare(project, progress)
+            wrappers, linked = prepare(project, progress), _modified(library)
             _compile(project, variant, folder, progress, lock.fileno())
+            if _modified(library) != linked:
+                _refuse_clashes(project, library, runner)
         except OSError as error:
             raise BuildError(f"cannot build {project.path}: {error}") from None
-        runner = [EMULATOR, "-L", "/usr/aarch64-linux-gnu"] * bool(variant.target) + [
-            str(folder / "runner")
-        ]
-        yield Built(
-            folder / "libkernels.so", modules, prebuilt_runner if variant == HOST else runner
-        )
+        yield Built(library, *wrappers, runner)

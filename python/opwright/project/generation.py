@@ -1,44 +1,43 @@
 """The generate step of a build, which is skipped while nothing that it depends on has changed."""
 
-import hashlib
 import json
+import os
 import sys
-from typing import Any
+from pathlib import PurePath
+from typing import Any, NamedTuple
 
 from .. import _native
 from ..errors import BuildError
+from .contents import digest_of
 from .layout import Project
 
 MODULES = ("_registry", "ops", "raw_ops")
 
 
-def _state(project: Project, registry_files: list[str]) -> Any:
-    """The registry's contents, and the times of the generator and of all that it wrote."""
-    root = project.root
-    try:
-        digests = [
-            hashlib.sha256((root / name).read_bytes()).hexdigest() for name in registry_files
-        ]
-        generated = (root / ".opwright-generated").read_text().splitlines()[1:]
-        times = [(root / name).stat().st_mtime_ns for name in (_native.__file__, *generated)]
-    except (OSError, UnicodeError):
-        return None
-    return [
-        str(project.path),
-        digests,
-        times,
-        sorted(map(str, (root / "aicpu_kernels").rglob("*.cc"))),
-    ]
+class Wrappers(NamedTuple):
+    # The registry's name.
+    name: str
+    # The source of each module.
+    modules: dict[str, str]
+
+
+def _circumstances(project: Project) -> list[Any]:
+    """All but file contents that generation depends on."""
+    generator = os.stat(_native.__file__)
+    kernels = sorted(map(str, (project.root / "aicpu_kernels").rglob("*.cc")))
+    return [str(project.path), generator.st_mtime_ns, generator.st_ctime_ns, kernels]
 
 
 def _generate(project: Project, progress: bool) -> str:
     """Returns the name of the Python package."""
     stamp = project.build_dir / "generated.json"
     try:
-        name, files, state = json.loads(stamp.read_text())
-        if state is not None and state == _state(project, files):
+        name, digests, circumstances = json.loads(stamp.read_text())
+        if circumstances == _circumstances(project) and all(
+            digest_of(project.root / path) == digest for path, digest in digests.items()
+        ):
             return str(name)
-    except (OSError, ValueError):
+    except (OSError, ValueError, AttributeError):
         pass
     from ..codegen.generate import generate, scaffold_kernels
     from ..codegen.loader import load_registry
@@ -52,37 +51,40 @@ def _generate(project: Project, progress: bool) -> str:
         notes.append(changes.summary())
     for note in notes if progress else ():
         print(note, file=sys.stderr)
-    stamp.write_text(
-        json.dumps([registry.name, registry.files, _state(project, list(registry.files))])
-    )
+    # Of what was read and written, and not of what the files hold by now.
+    digests = registry.files | changes.digests
+    stamp.write_text(json.dumps([registry.name, digests, _circumstances(project)]))
     return registry.name
 
 
-def prepare(project: Project, progress: bool) -> dict[str, str]:
-    """Brings generated files up to date, and returns the source of each wrapper module."""
+def _classic_wrappers(project: Project) -> Wrappers:
+    from ..codegen import classic, targets
+
+    registry = classic.read_prototypes(project.root)
+    files, _ = targets.run_targets([targets.WRAPPERS], targets.Job(registry, registry.ops))
+    modules = {PurePath(path).stem: content.decode() for path, content in files.items()}
+    keeping = [
+        op
+        for op, entry in classic.read_op_info(project.root).items()
+        if entry["opInfo"].get("optionalInputPlaceholder", "").lower() == "true"
+    ]
+    modules["_registry"] += (
+        f"\nfor op in all_ops:\n    op.keeps_placeholders = op.name in {keeping!r}\n"
+    )
+    return Wrappers(registry.name, modules)
+
+
+def prepare(project: Project, progress: bool) -> Wrappers:
+    """Brings generated files up to date."""
     if project.kind == "bare":
-        return dict.fromkeys(MODULES, "") | {"_registry": "all_ops = []"}
+        return Wrappers("", dict.fromkeys(MODULES, "") | {"_registry": "all_ops = []"})
     from ..codegen.diagnostics import SourceError
 
     try:
-        if project.kind == "registry":
-            package = project.root / "python" / _generate(project, progress)
-            return {module: (package / f"{module}.py").read_text("utf-8") for module in MODULES}
-        from ..codegen import classic
-        from ..codegen.generate import python_files
-
-        sources = dict(
-            zip(MODULES, python_files(classic.read_prototypes(project.root)).values(), strict=True)
-        )
-        info = classic.read_op_info(project.root)
+        if project.kind == "classic":
+            return _classic_wrappers(project)
+        name = _generate(project, progress)
     except SourceError as error:
         raise BuildError(str(error)) from None
-    keeping = [
-        op
-        for op, entry in info.items()
-        if entry["opInfo"].get("optionalInputPlaceholder", "").lower() == "true"
-    ]
-    sources["_registry"] += (
-        f"\nfor op in all_ops:\n    op.keeps_placeholders = op.name in {keeping!r}\n"
-    )
-    return sources
+    package = project.root / "python" / name
+    return Wrappers(name, {each: (package / f"{each}.py").read_text("utf-8") for each in MODULES})

@@ -24,6 +24,9 @@ class Project(NamedTuple):
     sources: tuple[Path, ...] = ()
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
+    # Those of the sources and include folders that the caller named, and the layout does not imply.
+    named_sources: tuple[Path, ...] = ()
+    named_include_dirs: tuple[Path, ...] = ()
 
     @property
     def build_dir(self) -> Path:
@@ -80,11 +83,15 @@ def locate(
     if len(named) != 1 or named[0].suffix in SOURCE_SUFFIXES:
         if not (found := _sources_in(*named, *extra)):
             raise NotFoundError("no C++ sources were given")
-        return Project("bare", found[0], found[0].parent, found, includes, macros)
+        return Project(
+            "bare", found[0], found[0].parent, found, includes, macros, (*named, *extra), includes
+        )
     path = named[0]
     if path.is_file() or (path / "ops.yaml").exists():
         file = path if path.is_file() else path / "ops.yaml"
-        return Project("registry", file, file.parent, _sources_in(*extra), includes, macros)
+        return Project(
+            "registry", file, file.parent, _sources_in(*extra), includes, macros, extra, includes
+        )
     implementation = path / "cpukernel" / "impl"
     if not (implementation.is_dir() and (path / "op_proto").is_dir()):
         raise NotFoundError(
@@ -98,4 +105,13 @@ def locate(
         if s.relative_to(implementation).parts[0] != "third_party"
     ]
     found = (*_sources_in(path / "op_proto", *extra), *own)
-    return Project("classic", path, path, found, (*includes, implementation, *third_party), macros)
+    return Project(
+        "classic",
+        path,
+        path,
+        found,
+        (*includes, implementation, *third_party),
+        macros,
+        extra,
+        includes,
+    )

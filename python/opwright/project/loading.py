@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ..runtime.library import Library, loaded
+from ..runtime.op import Origin
 from .building import Built, building
 from .layout import PathLike, Project, locate
 
@@ -23,14 +24,14 @@ def run_modules(package_name: str, sources: Mapping[str, str]) -> ModuleType:
     return package
 
 
-def snapshot(built: Built) -> Path:
-    """A copy of the library that is named by its contents.
+def snapshot(built: Built, origin: Origin) -> Path:
+    """A copy of the library that is named by its contents and its options.
 
     The dynamic loader would answer a path that it has seen with the old code, and a later build
     must not rewrite a file that is mapped.
     """
     content = built.library.read_bytes()
-    digest = hashlib.sha256(content + "".join(built.modules.values()).encode()).hexdigest()[:16]
+    digest = hashlib.sha256(content + repr((built.modules, origin)).encode()).hexdigest()[:16]
     copy = built.library.with_name(f"loaded-{digest}.so")
     if not copy.exists():
         for old in copy.parent.glob("loaded-*"):
@@ -60,12 +61,31 @@ def load(
     """
     located = locate(project, sources, include_dirs, defines)
     with building(located, progress=progress) as built:
-        path = str(snapshot(built))
+        origin = _origin_of(located, built.name)
+        path = str(snapshot(built, origin))
         for library in loaded:
             if library.path == path:
                 library.publish()
                 return library
         package = run_modules(f"opwright_project_{located.identity}", built.modules)
-        return Library(
-            path, str(located.path), package._registry.all_ops, package.ops, package.raw_ops
-        )
+        return Library(path, origin, package._registry.all_ops, package.ops, package.raw_ops)
+
+
+def _origin_of(project: Project, name: str) -> Origin:
+    def portable(paths: Iterable[Path]) -> tuple[str, ...]:
+        root = project.root
+        return tuple(str(p.relative_to(root) if p.is_relative_to(root) else p) for p in paths)
+
+    named = portable(project.named_sources), portable(project.named_include_dirs)
+    return Origin(str(project.path), name, *named, project.defines)
+
+
+def load_origin(origin: Origin) -> Library:
+    path = Path(origin.path)
+    root = path if path.is_dir() else path.parent
+    return load(
+        path,
+        sources=[root / each for each in origin.sources],
+        include_dirs=[root / each for each in origin.include_dirs],
+        defines=origin.defines,
+    )

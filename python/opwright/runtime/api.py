@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import _native
+from ..model import Attr
 from .attributes import check_attr
 from .dtypes import Array
 from .library import find_in, infer_with, loaded, visible
-from .signature import Attr
 from .tensor_spec import TensorSpec
 
 
@@ -51,7 +51,7 @@ def reset_state() -> None:
 def set_num_threads(count: int) -> None:
     """Sets how many threads a kernel may use, the caller's included. Results never depend on it."""
     _native.set_num_threads(
-        min(check_attr("set_num_threads", Attr("count", "int", minimum=1), count), 2**31 - 1)
+        min(check_attr("set_num_threads", Attr("count", minimum=1), count), 2**31 - 1)
     )
 
 

@@ -1,13 +1,16 @@
 """From what callers pass to arrays that a kernel can read. No conversion may change a value,
 except that Python floats round to the dtype that is asked for."""
 
+import itertools
 import reprlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .dtypes import GE_NUMBERS, Array, name_of, numpy_dtype
+from ..model.dtypes import GE_NUMBERS
+from .dtypes import NAMES, Array, name_of, numpy_dtype
+from .tracing import refuse_if_traced
 
 # What plain Python values become, best first. The first of each row is TensorFlow's choice.
 _FLOATS = ("float32", "float64", "float16", "bfloat16", "complex64", "complex128")
@@ -21,6 +24,8 @@ _PREFERRED = {
 }
 # Each kind of number may become one of the same or a later kind.
 _WIDENING = "ifc"
+_ROWS = (list, tuple, range)
+_PLAIN = frozenset((bool, int, float, complex, str, bytes, type(None)))
 
 
 class Given(NamedTuple):
@@ -28,6 +33,8 @@ class Given(NamedTuple):
 
     array: Array
     typed: bool
+    # Parts of a mixed list that may not round, though the Python floats beside them may.
+    exact: tuple[Array, ...] = ()
 
 
 def _kind(dtype: np.dtype[Any]) -> str:
@@ -36,36 +43,103 @@ def _kind(dtype: np.dtype[Any]) -> str:
     return {"u": "i", "S": "s", "U": "s", "O": "s", "T": "s"}.get(dtype.kind, dtype.kind)
 
 
+def _read_array(value: Any) -> Array:
+    if type(value) is np.ndarray:
+        return value
+    if getattr(value, "_mask", None) is not None and np.ma.is_masked(value):
+        raise ValueError("has masked elements, which a kernel cannot see; fill or drop them")
+    refuse_if_traced(value)
+    is_foreign = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
+    return _as_array(np.from_dlpack if is_foreign else np.asarray, value)
+
+
+def _as_array(make: Any, *arguments: Any) -> Array:
+    try:
+        array: Array = make(*arguments)
+    except (ValueError, TypeError, RuntimeError, BufferError) as error:
+        ragged = "inhomogeneous" in str(error)
+        raise ValueError(
+            "has rows of unequal length" if ragged else f"is not an array: {error}"
+        ) from None
+    return array
+
+
+def _is_typed(value: Any) -> bool:
+    return hasattr(value, "__array__") or hasattr(value, "__dlpack__")
+
+
+def _members(rows: Any, depth: int) -> tuple[list[Array], Sequence[Any], set[type]]:
+    """The arrays inside nested lists, the plain values there, and the types of those."""
+    found: list[Array] = []
+    level = rows
+    for remaining in reversed(range(depth)):
+        types = set(map(type, level))
+        if others := types - _PLAIN - set(_ROWS):
+            foreign = [item for item in level if type(item) in others]
+            # NumPy's scalars have no mask, and there may be millions of them.
+            for kind in others:
+                alike = [item for item in foreign if type(item) is kind]
+                if issubclass(kind, np.generic):
+                    found.append(np.array(alike))
+                elif _is_typed(alike[0]):
+                    found += map(_read_array, alike)
+            level = [item for item in level if type(item) not in others or not _is_typed(item)]
+        if remaining:
+            level = list(itertools.chain.from_iterable(level))
+    return found, level, types
+
+
+def _integers(values: Sequence[int]) -> Array:
+    low, high = min(values), max(values)
+    if high >= 2**63 and low < 0:
+        raise ValueError(f"holds both {low} and {high}, which no integer dtype can represent")
+    return np.array(values, np.uint64 if high >= 2**63 else np.int64)
+
+
+def _read_nested(value: Any) -> Given:
+    """NumPy would drop a mask, and round integers, to give the members one dtype."""
+    leaf = value
+    for _ in range(64):
+        if not isinstance(leaf, _ROWS) or len(leaf) == 0:
+            break
+        leaf = leaf[0]
+    typed, is_text = _is_typed(leaf), isinstance(leaf, str | bytes)
+    # As fixed-width strings, numbers would turn into text and trailing NULs would be lost.
+    array = _as_array(np.asarray, value, object if is_text else None)
+    # Whatever is no string among strings is refused when they are packed.
+    depth = array.ndim - is_text if isinstance(value, _ROWS) else 0
+    parts, plain, types = _members(value, depth) if depth > 0 else ([], (), set())
+    kinds = {_kind(part.dtype) for part in parts if part.size}
+    if _kind(array.dtype) == "s" and not is_text:
+        if not typed or kinds - {"s"} or types & {bool, int, float, complex}:
+            raise ValueError(
+                f"is {reprlib.repr(value)}, but must be all strings or all numbers of up to 64 bits"
+            )
+        return Given(_as_array(np.asarray, value, object) if plain else array, typed)
+    if _kind(array.dtype) not in "fc" or not array.size:
+        return Given(array, typed)
+    if (
+        kinds <= {"i", "b"}
+        and not any(issubclass(kind, float | complex) for kind in types)
+        and depth
+    ):
+        every = np.asarray(value, object).ravel().tolist()
+        return Given(_integers(list(map(int, every))).reshape(array.shape), typed)
+    integers = [item for item in plain if type(item) is int] if int in types else []
+    exact = (*parts, *([_integers(integers)] if integers else ()))
+    for part in exact:
+        if part.dtype != array.dtype and part.dtype != bool:
+            _cast(Given(part, True), name_of(array.dtype))
+    return Given(array, typed, () if typed else tuple(x for x in exact if x.dtype != bool))
+
+
 def read(value: Any) -> Given:
     """Raises ValueError with the end of a sentence about the value."""
     if type(value) is np.ndarray:
         return Given(value, True)
     if value is None:
         raise ValueError("is None, but is required")
-    if getattr(value, "_mask", None) is not None and np.ma.is_masked(value):
-        raise ValueError("has masked elements, which a kernel cannot see; fill or drop them")
-    leaf = value
-    for _ in range(64):
-        if not isinstance(leaf, list | tuple | range) or len(leaf) == 0:
-            break
-        leaf = leaf[0]
-    typed = hasattr(leaf, "__array__") or hasattr(leaf, "__dlpack__")
-    try:
-        if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
-            return Given(np.from_dlpack(value), True)
-        # As fixed-width strings, numbers would turn into text and trailing NULs would be lost.
-        is_text = isinstance(leaf, str | bytes)
-        array = np.asarray(value, dtype=object if is_text else None)
-    except (ValueError, TypeError, RuntimeError, BufferError) as error:
-        ragged = "inhomogeneous" in str(error)
-        raise ValueError(
-            "has rows of unequal length" if ragged else f"is not an array: {error}"
-        ) from None
-    if not typed and not is_text and _kind(array.dtype) == "s":
-        raise ValueError(
-            f"is {reprlib.repr(value)}, but must be all strings or all numbers of up to 64 bits"
-        )
-    return Given(array, typed)
+    return Given(_read_array(value), True) if _is_typed(value) else _read_nested(value)
 
 
 def _refuse_first(changed: Array, array: Array, dtype: str) -> None:
@@ -86,6 +160,8 @@ def _cast(given: Given, dtype: str) -> Array:
             if int(array.min()) < limits.min or int(array.max()) > limits.max:
                 _refuse_first((array < limits.min) | (array > limits.max), array, dtype)
         return array.astype(target, order="C")
+    for part in given.exact:
+        _cast(Given(part, True), dtype)
     with np.errstate(over="ignore", invalid="ignore"):
         result = array.astype(target, order="C")
         _refuse_first(np.isinf(result) & ~np.isinf(array), array, dtype)
@@ -108,6 +184,28 @@ def convert(given: Given, dtype: str) -> Array:
     return array.astype(array.dtype.newbyteorder("="), order="C")
 
 
+def always_becomes(kind: Array | tuple[float, float], ge_number: int) -> bool:
+    """Whether a plain cast converts every array of this one's dtype, or all numbers in a range.
+
+    The native caller asks, so that it may convert later inputs of the kind without Python.
+    """
+    dtype = NAMES[ge_number]
+    if isinstance(kind, np.ndarray):
+        if name_of(kind.dtype) == dtype:
+            return True
+        # NumPy calls it safe to make a float64 of an int64.
+        rounds = _kind(kind.dtype) == "i" != _kind(numpy_dtype(dtype)) and kind.itemsize == 8
+        return np.can_cast(kind.dtype, numpy_dtype(dtype)) and not rounds
+    # Between two integers that a float holds there may be one that it does not.
+    if isinstance(kind[1], int) and _kind(numpy_dtype(dtype)) != "i" and kind[1] > 256:
+        return False
+    try:
+        convert(Given(np.array(kind), False), dtype)
+    except ValueError:
+        return False
+    return True
+
+
 def may_become(value: Given, dtypes: Sequence[str]) -> bool:
     """For plain Python values, by their kind alone."""
     return not value.array.size or not set(dtypes).isdisjoint(_PREFERRED[_kind(value.array.dtype)])
@@ -119,13 +217,12 @@ def choose_dtype(values: Sequence[Given], allowed: Sequence[str], default: str |
     preferred = _PREFERRED[max(kinds, key="bifcs".index)] if kinds else ("float32", *_INTEGERS)
     candidates = [name for name in (default, *preferred) if name in preferred]
     usable = [name for name in candidates if name and (not allowed or name in allowed)]
-    # The native caller repeats this choice, knowing only which integer dtypes hold the values.
     if default in usable and default in _FLOATS:
         return default
     for name in usable[:-1]:
         try:
             for value in values:
-                if value.array.size and _kind(value.array.dtype) == "i":
+                if value.exact or (value.array.size and _kind(value.array.dtype) == "i"):
                     convert(value, name)
         except ValueError:
             continue

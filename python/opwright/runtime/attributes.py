@@ -6,14 +6,15 @@ import operator
 import os
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..errors import InvalidArgumentError
+from ..model import Attr
 from . import arrays
 from .dtypes import Array, parse_dtype
-from .signature import Attr
 from .tensor_spec import TensorSpec
 
 _BOOLS = (bool, np.bool_)
@@ -22,7 +23,7 @@ _BOOLS = (bool, np.bool_)
 def _scalar(value: Any) -> Any:
     """The number in an array or tensor of no dimensions."""
     return (
-        np.asarray(value)[()]
+        arrays.read(value).array[()]
         if hasattr(value, "__array__") and not isinstance(value, np.generic)
         else value
     )
@@ -124,16 +125,16 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 
 def _read_one(attr: Attr, value: Any) -> Any:
     if attr.kind == "type":
-        value = parse_dtype(value, (*attr.allowed, *np.atleast_1d(attr.default or ())))
+        value = parse_dtype(value, (*map(str, attr.choices), *np.atleast_1d(attr.default or ())))
     else:
         value = _READERS[attr.kind](value)
     if not attr.allowed:
         return value
-    for choice in attr.allowed:
-        known = choice.encode() if isinstance(value, bytes) else choice
+    for choice in attr.choices:
+        known: Any = str(choice).encode() if isinstance(value, bytes) else choice
         if value == known or (attr.kind == "enum" and value.lower() == known.lower()):
             return known
-    raise ValueError(f"must be one of {', '.join(map(repr, attr.allowed))}")
+    raise ValueError(f"must be one of {', '.join(map(repr, attr.choices))}")
 
 
 def _floats_at_once(items: Any) -> Array | None:
@@ -169,6 +170,8 @@ def _read(attr: Attr, value: Any, depth: int, label: str) -> Any:
 def check_attr(op: str, attr: Attr, value: Any) -> Any:
     """The value in its canonical form, which nothing else refers to. None means the default."""
     if value is None and attr.default is None:
+        if attr.optional:
+            return None
         raise InvalidArgumentError(f"{op}: the required attribute '{attr.name}' is missing")
     label = f"{op}: attribute {attr.name}"
     value = _read(attr, attr.default if value is None else value, attr.depth, label)
@@ -178,12 +181,18 @@ def check_attr(op: str, attr: Attr, value: Any) -> Any:
     return value
 
 
+def is_default(attr: Attr, value: Any) -> bool:
+    """For a value in its canonical form."""
+    default = check_attr("", attr, None)
+    return np.array_equal(value, default) if isinstance(value, np.ndarray) else value == default
+
+
 def guess_attr(name: str, value: Any) -> Attr:
     """The declaration that a value suggests, for kernels that come with no prototype."""
     if isinstance(value, list | tuple):
-        items = [guess_attr(name, item) for item in value] or [Attr(name, "int")]
+        items = [guess_attr(name, item) for item in value] or [Attr(name)]
         widest = next((item for item in items if item.kind == "float"), items[0])
-        return widest._replace(depth=widest.depth + 1)
+        return replace(widest, depth=widest.depth + 1)
     kinds: list[tuple[Any, str]] = [
         (_BOOLS, "bool"),
         (numbers.Integral, "int"),
@@ -192,4 +201,5 @@ def guess_attr(name: str, value: Any) -> Attr:
         ((type, np.dtype), "type"),
         (TensorSpec, "tensor_shape"),
     ]
-    return Attr(name, next((kind for types, kind in kinds if isinstance(value, types)), "tensor"))
+    kind = next((kind for types, kind in kinds if isinstance(value, types)), "tensor")
+    return Attr(name, kind=kind)

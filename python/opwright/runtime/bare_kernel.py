@@ -1,17 +1,17 @@
 """A kernel that comes with no prototype."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .. import _native
 from ..errors import InvalidArgumentError
+from ..model import Op, Port
 from .attributes import guess_attr
-from .binding import Binding
-from .op import Op, attrs_by_name
-from .signature import Port
-
-if TYPE_CHECKING:
-    from .library import Library
+from .binding import Binding, attrs_by_name, bind
+from .calling import recipe
+from .conventions import Flat
+from .op import CompiledOp
+from .state import SharedState
 
 
 def _by_name(op: str, given: Any, role: str) -> Mapping[str, Any]:
@@ -23,33 +23,36 @@ def _by_name(op: str, given: Any, role: str) -> Mapping[str, Any]:
 
 
 class BareKernel:
-    """Each call's arguments stand in for the signature. As mappings, they also name the tensors."""
+    """Each call's arguments stand in for the declaration. As mappings, they name the tensors."""
 
-    def __init__(self, name: str, library: "Library | None") -> None:
+    def __init__(self, name: str, library: _native.Library | None) -> None:
         self.name, self.library = name, library
 
-    def bind(self, inputs: Any, attrs: Any, num_outputs: Any, outputs: Any) -> tuple[Binding, Any]:
-        """Returns the binding, and the inputs as a flat list."""
+    def bind(self, inputs: Any, attrs: Any, outputs: Any) -> tuple[Binding, list[Any]]:
+        """Returns the binding, and the value of each of its inputs."""
         if outputs is None:
             raise InvalidArgumentError(
                 f"{self.name} has no prototype, so state its outputs, as in "
                 "outputs=[TensorSpec('float32', (2, 3))]"
             )
-        guessed = [
-            guess_attr(name, value) for name, value in attrs_by_name(self.name, attrs).items()
-        ]
-        tensors, specs = (
-            _by_name(self.name, inputs, "input"),
-            _by_name(self.name, outputs, "output"),
+        attrs = attrs_by_name(self.name, attrs)
+        tensors = _by_name(self.name, inputs, "input")
+        specs = _by_name(self.name, outputs, "output")
+        declaration = Op(
+            self.name,
+            kernel=False,
+            inputs=tuple(Port(name, optional=value is None) for name, value in tensors.items()),
+            attrs=tuple(guess_attr(name, value) for name, value in attrs.items()),
+            outputs=tuple(map(Port, specs)),
         )
-        input_ports = [Port(name, (), optional=value is None) for name, value in tensors.items()]
-        op: Op[Any] = Op(self.name, input_ports, [Port(name, ()) for name in specs], guessed)
+        op = CompiledOp(declaration, tuple)
         op.library, op.has_kernel = self.library, True
-        return op.bind_flat(attrs, num_outputs, list(specs.values())), list(tensors.values())
+        return bind(op, attrs, list(specs.values())), list(tensors.values())
 
     def execute(
         self, inputs: Any, attrs: Any, num_outputs: Any, outputs: Any, name: Any
     ) -> list[Any]:
-        binding, flat = self.bind(inputs, attrs, num_outputs, outputs)
-        results: list[Any] = _native.caller(binding)(flat, name)
+        binding, values = self.bind(inputs, attrs, outputs)
+        call = _native.caller(recipe(SharedState(binding), Flat(self.name, num_outputs)))
+        results: list[Any] = call(values, name)
         return results

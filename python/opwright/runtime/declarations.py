@@ -8,12 +8,24 @@ from typing import Any, NamedTuple, SupportsFloat, SupportsIndex, TypeAlias
 
 import numpy as np
 
+from ..model import Attr, FileReader, Op, Port, TypeVariable
 from .dtypes import Array
-from .op import Op
+from .entry import Entry
 from .op_object import OpObject
-from .signature import Attr, Port
 
-__all__ = ["INFINITY", "NAN", "Any", "Attr", "NamedTuple", "Op", "OpObject", "Port"]
+__all__ = [
+    "INFINITY",
+    "NAN",
+    "Any",
+    "Attr",
+    "Entry",
+    "FileReader",
+    "NamedTuple",
+    "Op",
+    "OpObject",
+    "Port",
+    "TypeVariable",
+]
 
 # An array, nested lists, a CPU tensor of another library, or a graph value.
 Tensor: TypeAlias = Any

@@ -5,28 +5,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..errors import UnimplementedError
+from ..model.dtypes import DTYPES, GE_NUMBERS
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
-GE_NUMBERS = {
-    "bool": 12,
-    "int8": 2,
-    "int16": 6,
-    "int32": 3,
-    "int64": 9,
-    "uint8": 4,
-    "uint16": 7,
-    "uint32": 8,
-    "uint64": 10,
-    "float16": 1,
-    "bfloat16": 27,
-    "float32": 0,
-    "float64": 11,
-    "complex64": 16,
-    "complex128": 17,
-    "string": 13,
-}
-GE_UNDEFINED = 28
+GE_UNDEFINED = DTYPES["undefined"].ge_number or 0
 NAMES = {number: name for name, number in GE_NUMBERS.items()}
 
 _PYTHON_TYPES = (bool, int, float, complex, str, bytes, object)

@@ -3,38 +3,45 @@
 import os
 from collections.abc import Mapping, Sequence
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
 from .. import _native
-from ..errors import NotFoundError, UnimplementedError
+from ..errors import NotFoundError, UnimplementedError, did_you_mean, error_type
+from . import arrays, plans
 from .bare_kernel import BareKernel
-from .dtypes import Array
-from .op import Op, did_you_mean
+from .binding import attrs_by_name, bind
+from .conventions import Flat
+from .dtypes import Array, numpy_dtype
+from .entry import Entry
+from .op import Origin
 from .tensor_spec import TensorSpec
 
 INSTALLED = os.path.dirname(_native.__file__)
 BUILTIN_PATH = os.path.join(INSTALLED, "lib", "libopwright_ops.so")
 
+Runnable: TypeAlias = Entry[Any] | BareKernel
+
 # The library that was loaded last wins a name.
-visible: dict[str | bytes, Op[Any] | BareKernel] = {}
-# Every library that was ever loaded, oldest first. Their op objects may still be in use.
+visible: dict[str | bytes, Runnable] = {}
+# Every library that was ever loaded, since their op objects may still be in use. The built-in one
+# is first, and the one that was loaded last is last.
 loaded: list["Library"] = []
-# The one that each project has now. None stands for the built-in ops.
-current: dict[str | None, "Library"] = {}
+
+_native.configure(error_type, numpy_dtype, arrays.always_becomes)
 
 
-def find_in(table: Mapping[Any, Op[Any] | BareKernel], name: str | bytes) -> Op[Any] | BareKernel:
+def find_in(table: Mapping[Any, Runnable], name: str | bytes) -> Runnable:
     text = name.decode(errors="replace") if isinstance(name, bytes) else str(name)
     if text not in table:
         raise NotFoundError(f"there is no op named '{text}'{did_you_mean(text, list(table))}")
     return table[text]
 
 
-def infer_with(op: Op[Any] | BareKernel, inputs: Sequence[Any], attrs: Any) -> list[TensorSpec]:
+def infer_with(op: Runnable, inputs: Sequence[Any], attrs: Any) -> list[TensorSpec]:
     if isinstance(op, BareKernel):
         raise UnimplementedError(f"{op.name} has no prototype, and so no shape rule")
-    binding = op.bind_flat(attrs)
-    return binding.infer(binding.group([inputs]))
+    binding = bind(op, attrs_by_name(op.name, attrs))
+    return plans.infer(binding, Flat(op.name).group(binding, [inputs])).outputs
 
 
 class Library:
@@ -43,41 +50,47 @@ class Library:
     def __init__(
         self,
         path: str,
-        project: str | None,
-        declared: Sequence[Op[Any]],
+        origin: Origin | None,
+        declared: Sequence[Entry[Any]],
         ops: ModuleType,
         raw_ops: ModuleType,
     ) -> None:
-        self.path, self.project, self.ops, self.raw_ops = path, project, ops, raw_ops
+        """The built-in ops have no `origin`."""
+        self.path, self.origin, self.ops, self.raw_ops = path, origin, ops, raw_ops
+        self.project = origin.path if origin else None
         self.native = _native.Library.load(os.fsencode(path))
         kernels = set(self.native.kernel_names())
-        self.by_name: dict[str, Op[Any] | BareKernel] = {
-            name: BareKernel(name, self) for name in sorted(kernels)
+        self.by_name: dict[str, Runnable] = {
+            name: BareKernel(name, self.native) for name in sorted(kernels)
         }
         for op in declared:
-            op.library, op.has_kernel = self, op.name in kernels
+            op.library, op.origin, op.has_kernel = self.native, origin, op.name in kernels
             op.has_shape_rule = self.native.has_shape_rule(op.name)
             self.by_name[op.name] = op
-        loaded.append(self)
         self.publish()
 
     def publish(self) -> None:
         """Makes these the ops that `opwright.execute` and `opwright.infer` find."""
-        current[self.project] = self
-        for name, op in list(visible.items()):
-            if op.library and op.library.project == self.project:
-                del visible[name]
-        for library in (current[None], self):
-            for name, op in library.by_name.items():
-                visible[name] = op if library is self else visible.get(name, op)
+        loaded[:] = [*(library for library in loaded if library is not self), self]
+        newest = {library.project: library for library in loaded}
+        table = {
+            name: op
+            for library in loaded
+            if newest[library.project] is library
+            for name, op in library.by_name.items()
+        }
+        # In this order, so that another thread never misses a name that stays.
+        visible.update(table.items())
+        for name in visible.keys() - table.keys():
+            del visible[name]
 
-    def find(self, name: str | bytes) -> Op[Any]:
+    def find(self, name: str | bytes) -> Entry[Any]:
         op = find_in(self.by_name, name)
         if isinstance(op, BareKernel):
             raise UnimplementedError(f"{op.name} has no prototype; call it through execute")
         return op
 
-    def object_type(self, op: Op[Any]) -> type[Any]:
+    def object_type(self, op: Entry[Any]) -> type[Any]:
         # An op named after a keyword has a trailing underscore.
         found: type[Any] = getattr(self.ops, op.name, None) or getattr(self.ops, op.name + "_")
         return found
@@ -105,14 +118,9 @@ class Library:
         return f"<opwright library {self.project or 'of built-in ops'}: {len(self.by_name)} ops>"
 
 
-def load_builtin(declared: Sequence[Op[Any]], ops: ModuleType, raw_ops: ModuleType) -> None:
+def load_builtin(declared: Sequence[Entry[Any]], ops: ModuleType, raw_ops: ModuleType) -> None:
     Library(BUILTIN_PATH, None, declared, ops, raw_ops)
 
 
-def library_of(project: str | None) -> Library:
-    """A project's newest library, which is loaded if need be. None is the built-in one."""
-    if project in current:
-        return current[project]
-    from ..project.loading import load
-
-    return load(project)
+def builtin() -> Library:
+    return loaded[0]

@@ -1,34 +1,33 @@
 """The base of the generated op classes."""
 
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, Generic
 
-from .. import _native, pickling
-from .binding import OwningBinding
-from .op import Op, Returns
+from .. import _native
+from .binding import Binding, bind_in_order
+from .calling import recipe
+from .entry import Entry, Returns
+from .state import OwnState
 
 
 class OpObject(Generic[Returns]):
-    """An op with its attributes bound and state of its own, which it frees and pickles."""
+    """An op with its attributes bound and state of its own, which it frees and pickles.
+
+    `opwright.pickling` gives it its `__reduce__`, since unpickling may have to build a project.
+    """
 
     _call: Callable[..., Returns]
 
-    def _bind(self, op: Op[Returns], *values: Any) -> None:
-        self._bind_by_name(op, dict(zip(op.given_attrs, values, strict=True)), None)
+    def _bind(self, op: Entry[Returns], *values: Any) -> None:
+        self._start(bind_in_order(op, values), None)
 
-    def _bind_by_name(self, op: Op[Returns], attrs: Mapping[str, Any], saved: bytes | None) -> None:
-        self._binding = OwningBinding(op, attrs, saved)
-        self._call = _native.caller(self._binding)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        binding = self._binding
-        project = binding.op.library.project if binding.op.library else None
-        arguments = pickling.FORMAT_VERSION, project, binding.op.name, binding.attrs, binding.save()
-        return pickling.restore, arguments
+    def _start(self, binding: Binding, saved: bytes | None) -> None:
+        self._state = OwnState(binding, saved)
+        self._state.open_early()
+        self._call = _native.caller(recipe(self._state))
 
     def __repr__(self) -> str:
-        attrs = ", ".join(
-            f"{name}={reprlib.repr(value)}" for name, value in self._binding.attrs.items()
-        )
-        return f"{self._binding.op.name}({attrs})"
+        binding = self._state.binding
+        attrs = ", ".join(f"{name}={reprlib.repr(value)}" for name, value in binding.attrs.items())
+        return f"{binding.op.name}({attrs})"

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, SupportsIndex
 
 from ..errors import InvalidArgumentError
-from .dtypes import GE_NUMBERS, GE_UNDEFINED, NAMES, parse_dtype
+from ..model import UNKNOWN_RANK
+from ..model.dtypes import GE_NUMBERS
+from .dtypes import GE_UNDEFINED, NAMES, parse_dtype
 
 Shape = tuple[int | None, ...]
-
-UNKNOWN_RANK = [-2]
 
 
 class DTypeName(str):
@@ -74,14 +74,14 @@ class TensorSpec:
     @staticmethod
     def from_ge(dtype: int, dims: Sequence[int], max_dims: Sequence[int]) -> "TensorSpec":
         return TensorSpec(
-            NAMES.get(dtype), None if dims == UNKNOWN_RANK else dims, max_dims or None
+            NAMES.get(dtype), None if tuple(dims) == UNKNOWN_RANK else dims, max_dims or None
         )
 
     def to_ge(self) -> tuple[int, list[int], list[int]]:
         """The dtype, dimensions and bounds, with -1 for what is unknown."""
         dtype = GE_UNDEFINED if self.dtype is None else GE_NUMBERS[self.dtype]
         if self.shape is None:
-            return dtype, UNKNOWN_RANK, []
+            return dtype, list(UNKNOWN_RANK), []
         bounds = self.max_shape or () if self.max_shape != self.shape else ()
         dims, max_dims = (
             [-1 if dim is None else dim for dim in part] for part in (self.shape, bounds)
@@ -100,7 +100,10 @@ class TensorSpec:
 
 
 class NodeBuilder(Protocol):
-    def add_node(self, binding: Any, inputs: list[Any], name: str | None) -> Any: ...
+    def add_node(
+        self, state: Any, inputs: list[Any], name: str | None
+    ) -> tuple[list[Any], list[int]]:
+        """Returns the node's outputs, and how many of them each port has."""
 
 
 class GraphValue(TensorSpec):
@@ -109,7 +112,7 @@ class GraphValue(TensorSpec):
     __slots__ = ("graph", "id", "name")
 
     def __init__(self, graph: NodeBuilder, id: int, name: str, spec: TensorSpec) -> None:
-        super().__init__(spec.dtype, spec.shape, spec.max_shape)
+        self.dtype, self.shape, self.max_shape = spec.dtype, spec.shape, spec.max_shape
         self.graph, self.id, self.name = graph, id, name
 
     def __eq__(self, other: object) -> bool:

@@ -8,13 +8,20 @@ import numpy as np
 
 from .. import _native
 from ..errors import UnimplementedError
-from .dtypes import GE_NUMBERS, Array, name_of
-from .signature import Attr
+from ..model import Attr
+from ..model.dtypes import GE_NUMBERS
+from .dtypes import Array, name_of
 from .tensor_spec import TensorSpec
 
 # The order of the simulator's Attribute::Value.
 _SCALAR_KINDS = ("int", "float", "bool", "string", "type", "tensor_shape", "tensor")
 _STORED_AS = {"enum": ("string", 0), "bytes": ("string", 0), "shape": ("int", 1)}
+
+
+def as_bytes(strings: Array, label: str) -> Array:
+    """Strings as a kernel sees them, however they were given."""
+    packed = _native.pack_strings(np.ascontiguousarray(strings), label)
+    return _native.unpack(GE_NUMBERS["string"], strings.shape, packed)
 
 
 class Writer:
@@ -53,7 +60,7 @@ class Writer:
                 raise UnimplementedError(
                     f"a kernel cannot take attribute {attr.name} of kind {kind}"
                 )
-            self.blob((attr.ge_name or attr.name).encode())
+            self.blob(attr.ge_name.encode())
             self.integers(depth * len(_SCALAR_KINDS) + _SCALAR_KINDS.index(kind))
             self._value(kind, depth, value)
 

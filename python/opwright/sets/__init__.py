@@ -5,17 +5,15 @@ or a plain vector. A row's set is the distinct values that it stores: positions 
 in a dense array padding counts. A vector is one set, and beside rows it is the set of each.
 """
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .. import _native, _registry
-from ..runtime.binding import Binding
+from .. import _registry
+from ..runtime.conventions import ByPortWithText
 from ..runtime.dtypes import Array
-from ..runtime.op import Op
 from ..sparse import SparseTensor
-from . import operands
+from . import operands, vectors
 
 __all__ = ["difference", "intersection", "size", "union"]
 
@@ -26,16 +24,8 @@ _OPS = (
     _registry.dense_to_sparse_set_operation_op,
     _registry.sparse_to_sparse_set_operation_op,
 )
-
-
-def _bind_for_str(op: Op[Any], *attrs: Any) -> Binding:
-    binding = op.bind(*attrs)
-    binding.text = True
-    return binding
-
-
 _CALLS = [op.call for op in _OPS]
-_CALLS_FOR_STR = [_native.dispatcher(len(op.inputs), partial(_bind_for_str, op)) for op in _OPS]
+_CALLS_FOR_STR = [op.function(ByPortWithText()) for op in _OPS]
 _READY_DTYPES = frozenset(map(np.dtype, "bhilqBH"))
 
 
@@ -84,17 +74,17 @@ def _combine(a: Any, b: Any, operation: str, validate: bool) -> SparseTensor:
         return _run(_CALLS, a, b, operation, validate)
     pair = operands.unify({"a": a, "b": b})
     calls = _CALLS_FOR_STR if any(map(operands.holds_str, pair)) else _CALLS
-    rows = [operand for operand in pair if operands.rank_of(operand) > 1]
-    leading = rows[0].shape[:-1] if rows else (1,)
-    a, b = (x if operands.rank_of(x) > 1 else operands.repeated(x, leading) for x in pair)
-    result = _run(calls, a, b, operation, validate)
-    return (
-        result
-        if rows
-        else SparseTensor._of_result(
-            result.indices[:, 1:].copy(), result.values, result.dense_shape[1:]
-        )
-    )
+    a, b = pair
+    match operands.rank_of(a) > 1, operands.rank_of(b) > 1:
+        case True, False:
+            b = vectors.beside(a, b, operation in ("intersection", "a-b"))
+        case False, True:
+            a = vectors.beside(b, a, operation in ("intersection", "b-a"))
+        case False, False:
+            a, b = vectors.repeated(a, (1,)), vectors.repeated(b, (1,))
+            indices, values, shape = _run(calls, a, b, operation, validate)
+            return SparseTensor._of_result(indices[:, 1:].copy(), values, shape[1:])
+    return _run(calls, a, b, operation, validate)
 
 
 def union(a: Any, b: Any, validate_indices: bool = True) -> SparseTensor:
@@ -118,7 +108,7 @@ def size(a: Any, validate_indices: bool = True) -> Array:
     if not isinstance(a, SparseTensor) or not (operands.in_graph(a) or _ready_dtype(a) is not None):
         (a,) = operands.unify({"a": a})
         if is_vector := operands.rank_of(a) == 1:
-            a = operands.repeated(a, (1,))
+            a = vectors.repeated(a, (1,))
         a = a if isinstance(a, SparseTensor) else operands.as_sparse(a)
     sizes = _registry.set_size_op.call(a.indices, a.values, a.dense_shape, validate_indices, None)
     return sizes.reshape(()) if is_vector else sizes

@@ -54,8 +54,10 @@ def _read_nested(nested: Any) -> tuple[Operand, bool]:
         if not all(map(_is_row, rows)):
             raise ValueError("mixes rows with single values")
     filled = [row for row in rows if len(row)]
-    if filled and all(isinstance(row, np.ndarray) for row in filled):
-        flat = arrays.Given(np.concatenate(filled, dtype=None, casting="same_kind"), True)
+    if not set(map(type, filled)) <= {np.ndarray, *_CONTAINERS}:
+        filled = [arrays.read(row).array if hasattr(row, "ndim") else row for row in filled]
+    if filled and all(type(row) is np.ndarray and row.dtype == filled[0].dtype for row in filled):
+        flat = arrays.Given(np.concatenate(filled), True)
     else:
         flat = arrays.read(list(itertools.chain.from_iterable(filled)))
     if flat.array.ndim != 1:
@@ -139,12 +141,6 @@ def holds_str(operand: Operand) -> bool:
 
 def in_graph(value: Any) -> bool:
     return isinstance(value.values if isinstance(value, SparseTensor) else value, GraphValue)
-
-
-def repeated(vector: Operand, leading: Sequence[int]) -> Array:
-    """A vector as the set of every row."""
-    values = values_of(vector)
-    return np.broadcast_to(values, (*leading, len(values)))
 
 
 def as_sparse(dense: Array) -> SparseTensor:

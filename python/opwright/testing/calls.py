@@ -2,34 +2,26 @@
 
 import json
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import _native
 from ..codegen.names import parameter_name
 from ..errors import InvalidArgumentError
+from ..model import Op
 from ..project.layout import Project
+from ..runtime import wire
 from ..runtime.bare_kernel import BareKernel
-from ..runtime.binding import Binding
-from ..runtime.dtypes import GE_NUMBERS
-from ..runtime.inputs import Groups, by_port
-from ..runtime.op import Op
+from ..runtime.binding import Binding, bind
+from ..runtime.inputs import Groups, by_port, dtype_of
+from ..runtime.library import Runnable
 from .specs import Arguments
 
 
-def _as_bytes(groups: Groups) -> Groups:
-    """Strings as the kernel will see them, whichever way a sample gave them."""
-
-    def convert(array: Any) -> Any:
-        if array.dtype.kind not in "OSU":
-            return array
-        return _native.unpack(
-            GE_NUMBERS["string"], array.shape, _native.pack_strings(array, "a sample")
-        )
-
-    return [list(map(convert, group)) for group in groups]
+def _as_bytes(operand: Any) -> Any:
+    return wire.as_bytes(operand, "a sample") if dtype_of(operand) == "string" else operand
 
 
 class Call(NamedTuple):
@@ -37,26 +29,29 @@ class Call(NamedTuple):
     groups: Groups
 
     @staticmethod
-    def of(op: Op[Any] | BareKernel, arguments: Arguments) -> "Call":
+    def of(op: Runnable, arguments: Arguments) -> "Call":
         if isinstance(op, BareKernel):
-            given = (arguments.get(key) for key in ("attrs", "num_outputs", "outputs"))
-            binding, flat = op.bind(arguments.get("inputs", ()), *given)
-            return Call(binding, _as_bytes(binding.group([flat])))
-        named = dict(arguments)
-        inputs = [named.pop(port.name, None) for port in op.inputs]
-        stated = named.pop("outputs", None) if "outputs" not in op.attrs else None
-        binding = Binding(op, named)
-        binding.outputs = stated
+            given = (arguments.get(key) for key in ("attrs", "outputs"))
+            binding, inputs = op.bind(arguments.get("inputs", ()), *given)
+        else:
+            named, declared = dict(arguments), op.declaration
+            inputs = [named.pop(port.name, None) for port in declared.inputs]
+            stated = named.pop("outputs", None) if "outputs" not in declared.attrs_by_name else None
+            binding = bind(op, named, stated)
         groups = binding.group(inputs)
         if not all(isinstance(operand, np.ndarray) for group in groups for operand in group):
             raise InvalidArgumentError(f"{op.name}: the inputs of a sample must have values")
-        return Call(binding, _as_bytes(groups))
+        return Call(binding, [list(map(_as_bytes, group)) for group in groups])
 
-    def output_names(self) -> list[str]:
-        lengths = self.binding.output_lengths(self.binding.all_attrs(self.groups))
-        ports = zip(self.binding.op.outputs, lengths, strict=True)
+    @property
+    def op(self) -> Op:
+        return self.binding.op.declaration
+
+    def output_names(self, counts: Sequence[int]) -> list[str]:
         return [
-            f"{port.name}[{i}]" if port.length else port.name for port, n in ports for i in range(n)
+            f"{port.name}[{i}]" if self.op.is_list(port) else port.name
+            for port, count in zip(self.op.outputs, counts, strict=True)
+            for i in range(count)
         ]
 
     def attrs(self) -> dict[str, Any]:
@@ -69,16 +64,18 @@ class Call(NamedTuple):
                 return value.decode(errors="surrogateescape")
             return value.item() if isinstance(value, np.generic) else value
 
-        return {name: plain(self.binding.attrs[name]) for name in self.binding.op.given_attrs}
+        return {name: plain(self.binding.attrs[name]) for name in self.op.given_names}
 
     def keywords(self) -> dict[str, Any]:
         """What a reference takes."""
-        ports = self.binding.op.inputs
-        inputs = dict(zip((port.name for port in ports), by_port(ports, self.groups), strict=True))
+        ports = self.op.inputs
+        inputs = dict(
+            zip((port.name for port in ports), by_port(self.op, ports, self.groups), strict=True)
+        )
         return {parameter_name(name): value for name, value in (inputs | self.attrs()).items()}
 
     def describe(self) -> str:
-        ports = zip(self.binding.op.inputs, self.groups, strict=True)
+        ports = zip(self.op.inputs, self.groups, strict=True)
         return ", ".join(
             f"{port.name}: {each.dtype}{list(each.shape or ())}"
             for port, group in ports
@@ -87,24 +84,27 @@ class Call(NamedTuple):
 
     def save(self, project: Project, folder: Path) -> str:
         """Writes the inputs, and returns the command that replays them."""
-        op = self.binding.op
+        op = self.op
         folder.mkdir(parents=True, exist_ok=True)
         words = ["opwright", "run", op.name]
         if project.kind != "bare":
             words += ["--project", str(project.path)]
         for flag, values in (
-            ("--source", project.sources if project.kind == "bare" else ()),
-            ("-I", project.include_dirs),
+            ("--source", project.named_sources),
+            ("-I", project.named_include_dirs),
             ("-D", project.defines),
         ):
             words += [word for value in values for word in (flag, str(value))]
         for port, group in zip(op.inputs, self.groups, strict=True):
             for index, array in enumerate(group):
                 assert isinstance(array, np.ndarray)
-                path = folder / f"{port.name}{index if port.length else ''}.npy"
+                path = folder / f"{port.name}{index if op.is_list(port) else ''}.npy"
                 np.save(path, array.astype(bytes) if array.dtype == object else array)
                 words += ["-i", f"{port.name}={path}"]
+        read = {a.reader.into for a in op.attrs if a.reader and self.binding.attrs[a.name]}
         for name, value in self.attrs().items():
+            if value is None or name in read:
+                continue
             if isinstance(value, np.ndarray) or (isinstance(value, list) and len(value) > 32):
                 np.save(folder / f"{name}.npy", value)
                 value = str(folder / f"{name}.npy")

@@ -7,15 +7,17 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-from ..codegen import classic, model
+from .. import model
+from ..codegen import classic
 from ..codegen.importers.values import GE_DTYPES
 from ..codegen.loader import load_registry
-from ..errors import InvalidArgumentError, NotFoundError
+from ..errors import InvalidArgumentError, NotFoundError, did_you_mean
 from ..project.building import HOST, Variant, building
 from ..project.layout import PathLike, Project, locate
 from ..project.loading import load, run_modules
 from ..runtime.bare_kernel import BareKernel
-from ..runtime.op import Op, did_you_mean
+from ..runtime.entry import Entry
+from ..runtime.op import Origin
 from .examination import Examination
 from .report import OpReport, Report
 from .runner import Runner
@@ -62,7 +64,7 @@ def op_names(project: PathLike | Project) -> list[str]:
 @contextmanager
 def start_runner(
     project: Project, variant: Variant, timeout: float = DEFAULT_TIMEOUT
-) -> Iterator[tuple[Runner, dict[str, Op[Any]]]]:
+) -> Iterator[tuple[Runner, dict[str, Entry[Any]]]]:
     """A runner for one build of the project, and the signatures of its ops."""
     # A copy of its own, since the runner restarts after a crash and a build may come in between.
     with ExitStack() as stack:
@@ -72,6 +74,8 @@ def start_runner(
         package = run_modules(
             "opwright_project_under_test", {"_registry": built.modules["_registry"]}
         )
+        for op in package._registry.all_ops:
+            op.origin = Origin(str(project.path))
         runner = Runner([*built.runner, copy.name], timeout * (1 if variant == HOST else SLOWDOWN))
         yield (
             stack.enter_context(closing(runner)),

@@ -1,43 +1,23 @@
 """Random calls that fit an op's declaration. The op's own checks say which of them are valid."""
 
 import math
-import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ..codegen.model import Attr, Expr, Op, Port
-from ..runtime.dtypes import GE_NUMBERS, Array, numpy_dtype
+from ..model import Attr, Op, Port, analysis
+from ..model.dtypes import FLOATS, GE_NUMBERS
+from ..model.evaluation import FAULTS, evaluate
+from ..model.expressions import AnySize, Expr, Limits, Literal, Role, Star
+from ..model.value_types import Kind
+from ..runtime.dtypes import Array, numpy_dtype
 from .specs import Arguments
 
 MAX_ELEMENTS = 1 << 18
 PROFILES = ("odd", "single", "empty", "large")
-
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "//": operator.floordiv,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "%": operator.mod,
-    "not": operator.not_,
-    "and": lambda *x: all(x),
-    "or": lambda *x: any(x),
-    "if": lambda c, a, b: a if c else b,
-    "at": operator.getitem,
-    "len": len,
-    "prod": math.prod,
-    "min": min,
-    "max": max,
-    "broadcast": np.broadcast_shapes,
-}
+_NUMBERS = (Kind.INT, Kind.FLOAT)
 
 
 @dataclass
@@ -46,17 +26,11 @@ class Sketch:
 
     # By type variable, or by port where a port lists its own.
     dtypes: dict[str, str]
-    # Attributes, sizes and groups.
+    # Attributes, sizes and groups, and the scalar inputs that rules read.
     values: dict[str, Any] = field(default_factory=dict)
     absent: frozenset[str] = frozenset()
     # The input that is to hold a value outside its limits.
     stray: str | None = None
-
-
-def _evaluate(expr: Expr, values: Mapping[str, Any]) -> Any:
-    if expr.args:
-        return _FUNCTIONS[expr.op](*(_evaluate(arg, values) for arg in expr.args))
-    return expr.value if expr.op == "literal" else values[str(expr.value)]
 
 
 def random_tensor(rng: np.random.Generator, dtype: str, shape: tuple[int, ...]) -> Array:
@@ -78,7 +52,8 @@ def random_tensor(rng: np.random.Generator, dtype: str, shape: tuple[int, ...]) 
 class Deriver:
     def __init__(self, op: Op, rng: np.random.Generator) -> None:
         self.op, self.rng = op, rng
-        self.attrs = {attr.name: attr for attr in op.attrs}
+        self.attrs = op.attrs_by_name
+        self.read_inputs = analysis.value_inputs(op)
         named = {port.name: op.dtypes_of(port) for port in op.inputs if not port.variable}
         self.choices = {
             name: [dtype for dtype in dtypes or GE_NUMBERS if dtype in GE_NUMBERS]
@@ -120,11 +95,13 @@ class Deriver:
             return sorted(items) if attr.kind == "float" else items
         if attr.kind == "type":
             return self.pick(
-                [str(dtype) for dtype in attr.allowed if dtype in GE_NUMBERS]
+                [str(dtype) for dtype in attr.choices if dtype in GE_NUMBERS]
                 or ["float32", "int32"]
             )
         if attr.allowed:
             return self.pick(attr.allowed)
+        if attr.kind == "int" and attr.minimum is None and self.rng.random() < 0.3:
+            return int(self.pick((-1, 0)))
         if attr.kind == "int":
             return int(max(attr.minimum or 0, 1) + self.pick((0, 1, 2, 6, 40, 999)))
         options = {
@@ -148,24 +125,30 @@ class Deriver:
             else:
                 values[attr.name] = (
                     attr.default
-                    if keeps_default and attr.default is not None
+                    if (keeps_default and not attr.required) or attr.reader
                     else self._attr(attr, attr.depth)
                 )
-        symbols = self.op.symbols() | {"": "group"}
+        symbols = analysis.symbols(self.op) | {"": Role.GROUP}
         lead = self.pick(list(symbols)[:-1] or [""]) if attempt else next(iter(symbols))
         for name, kind in symbols.items():
             is_lead = name in (lead, "")
             rank = self.pick((1, 2)) if attempt or name else 1
             dims = tuple(self._size(profile, is_lead and axis == 0) for axis in range(rank))
-            values[name] = dims if kind == "group" else dims[0]
+            values[name] = list(dims) if kind is Role.GROUP else dims[0]
         # Sizes that must agree or broadcast seldom do so by chance.
-        for kind in ("group", "size") if attempt % 2 else ():
+        for kind in (Role.GROUP, Role.SIZE) if attempt % 2 else ():
             alike = [name for name in symbols if symbols[name] == kind and name]
             values |= {
                 name: values[lead if lead in alike else alike[0]]
                 for name in alike
-                if kind == "group" or attempt % 4 == 3
+                if kind is Role.GROUP or attempt % 4 == 3
             }
+        for port in self.op.inputs:
+            if port.is_scalar and port.name in self.read_inputs and not self.op.is_list(port):
+                is_float = dtypes[port.variable or port.name] in FLOATS
+                values[port.name] = self.pick(
+                    (0.25, 0.5, 1.0, 2.5) if is_float else (1, 1, 2, 3, 0)
+                )
         absent = frozenset(
             port.name for port in self.op.inputs if port.optional and self.rng.random() < 0.5
         )
@@ -173,55 +156,49 @@ class Deriver:
 
     def violate(self, valid: Sketch, rule: Expr) -> Sketch:
         """A valid sketch with some of the rule's names changed."""
-        if rule.op == "all":
-            return replace(valid, stray=str(rule.value))
-        parts = list(rule.walk())
-        numbers = [
-            part.value for part in parts if part.op == "literal" and part.type in ("int", "float")
-        ]
-        numbers += [
-            valid.values[str(p.value)]
-            for p in parts
-            if p.op in ("attr", "size") and p.type in ("int", "float")
-        ]
+        if isinstance(rule, Limits) and rule.input not in valid.values:
+            return replace(valid, stray=rule.input)
+        parts = list(analysis.needed([rule]))
+        names = analysis.names_in([rule], Role.ATTR, Role.SIZE, Role.GROUP)
+        scalars = [name for name in map(analysis.input_read_by, parts) if name in valid.values]
+        counted = [name for name, part in names.items() if part.type.kind in _NUMBERS] + scalars
+        numbers = [p.value for p in parts if isinstance(p, Literal) and p.type.kind in _NUMBERS]
+        numbers += [value for name in counted if (value := valid.values[name or ""]) is not None]
         edges = [-1, 0, 1, *(number + step for number in numbers for step in (-1, 0, 1))]  # type: ignore[operator]
         values = dict(valid.values)
-        for part in parts:
-            name = str(part.value)
-            if part.op == "group" and self.rng.random() < 0.7:
-                values[name] = tuple(self.pick((0, 1, 2)) for _ in range(self.rng.integers(4)))
-            elif part.op in ("attr", "size") and self.rng.random() < 0.7:
-                if part.type in ("int", "float"):
-                    values[name] = int(self.pick(edges)) if part.type == "int" else self.pick(edges)
-                else:
-                    attr = self.attrs[name]
-                    values[name] = (
-                        []
-                        if attr.depth and self.rng.random() < 0.3
-                        else self._attr(attr, attr.depth)
-                    )
+        for name in map(str, dict.fromkeys([*names, *scalars])):
+            if self.rng.random() >= 0.7:
+                continue
+            if name in counted:
+                is_int = not isinstance(values[name], float)
+                values[name] = int(self.pick(edges)) if is_int else float(self.pick(edges))
+            elif names[name].role is Role.GROUP:
+                values[name] = [self.pick((0, 1, 2)) for _ in range(self.rng.integers(4))]
+            elif (attr := self.attrs[name]).depth and self.rng.random() < 0.3:
+                values[name] = []
+            elif not attr.reader:
+                values[name] = self._attr(attr, attr.depth)
         return replace(valid, values=values)
 
     def _dims(self, port: Port, values: Mapping[str, Any]) -> tuple[int, ...]:
         dims: list[int] = [] if port.dims is not None else list(values[""])
         for dim in port.dims or ():
-            dims += (
-                _evaluate(dim.args[0], values)
-                if dim.op == "star"
-                else [3 if dim.op == "any" else _evaluate(dim, values)]
-            )
+            size: Any = 3 if isinstance(dim, AnySize) else evaluate(dim, values)
+            dims += size if isinstance(dim, Star) else [size]
         if min(dims, default=0) < 0 or math.prod(dims) > MAX_ELEMENTS:
             raise ValueError("no tensor of this size is made")
         return tuple(dims)
 
-    def _tensor(self, port: Port, sketch: Sketch) -> Array:
-        dtype, dims = sketch.dtypes[port.variable or port.name], self._dims(port, sketch.values)
+    def _tensor(self, port: Port, sketch: Sketch, values: Mapping[str, Any]) -> Array:
+        dtype, dims = sketch.dtypes[port.variable or port.name], self._dims(port, values)
+        if port.name in sketch.values:
+            return np.array(sketch.values[port.name], numpy_dtype(dtype))
         tensor = np.array(dims, dtype) if port.holds_shape else random_tensor(self.rng, dtype, dims)
-        for rule in (
-            r.rule for r in self.op.require if r.rule.op == "all" and r.rule.value == port.name
-        ):
+        for _, rule in self.op.require:
+            if not isinstance(rule, Limits) or rule.input != port.name:
+                continue
             limits = np.iinfo(dtype)
-            low, high = (_evaluate(limit, sketch.values) for limit in rule.args)
+            low, high = evaluate(rule.low, values), evaluate(rule.high, values)
             if not port.holds_shape:
                 start = max(low, min(high, 0) - 9, limits.min)
                 tensor = np.asarray(
@@ -233,16 +210,21 @@ class Deriver:
 
     def arguments(self, sketch: Sketch) -> Arguments | None:
         """None if no such call can be made."""
-        found = {attr.name: sketch.values[attr.name] for attr in self.op.given_attrs}
+        values = {k: list(v) if isinstance(v, tuple) else v for k, v in sketch.values.items()}
         try:
-            for port in self.op.inputs:
+            # The scalars first, since the others' shapes and limits may depend on them.
+            for port in sorted(self.op.inputs, key=lambda port: port.name not in sketch.values):
                 if port.count:
                     count = min(sketch.values.get(port.count, 2), 64)
-                    found[port.name] = [self._tensor(port, sketch) for _ in range(count)]
+                    values[port.name] = [self._tensor(port, sketch, values) for _ in range(count)]
+                elif port.name in sketch.absent:
+                    values[port.name] = None if port.default is None else np.array(port.default)
                 else:
-                    found[port.name] = (
-                        None if port.name in sketch.absent else self._tensor(port, sketch)
-                    )
-        except (ValueError, ArithmeticError, IndexError):
+                    values[port.name] = self._tensor(port, sketch, values)
+        except FAULTS:
             return None
-        return found
+        found = {name: sketch.values[name] for name in self.op.given_names}
+        return found | {
+            port.name: None if port.name in sketch.absent else values[port.name]
+            for port in self.op.inputs
+        }

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..codegen import model
+from .. import model
 from ..errors import InvalidArgumentError, OpError
+from ..model.expressions import Expr
 from ..project.layout import Project
-from ..runtime.bare_kernel import BareKernel
 from ..runtime.inputs import dtype_of
-from ..runtime.op import Op
+from ..runtime.library import Runnable
 from ..runtime.tensor_spec import TensorSpec
 from . import detectors
 from .calls import Call
@@ -32,15 +32,8 @@ _SPLITS = {
 }
 # A kernel may refuse a call. Any other error is a fault.
 _REFUSALS = ("InvalidArgument", "NotFound", "ResourceExhausted", "Failed")
-
-
-def _kind_of_fault(outcome: Outcome) -> str:
-    if outcome.error != "Internal":
-        return outcome.error.lower()
-    # The adapter reports as internal errors what the simulator finds in an existing kernel.
-    if "exception" in outcome.message:
-        return "exception"
-    return "shape" if "output '" in outcome.message else "kernel"
+# Where a finding's kind is not the error's own name.
+_FAULTS = {"Internal": "kernel", "BrokenShape": "shape"}
 
 
 class _GiveUp(Exception):
@@ -51,7 +44,7 @@ class Examination:
     def __init__(
         self,
         project: Project,
-        op: Op[Any] | BareKernel,
+        op: Runnable,
         declaration: model.Op | None,
         spec: OpSpec,
         runner: Runner,
@@ -90,7 +83,7 @@ class Examination:
         for kind, message in outcome.findings:
             self.find(kind, message, call)
         if outcome.error and outcome.error not in _REFUSALS:
-            kind = _kind_of_fault(outcome)
+            kind = _FAULTS.get(outcome.error, outcome.error.lower())
             self.find(kind, outcome.message, call)
             if kind in ("hang", "sanitizer", "unimplemented"):
                 raise _GiveUp
@@ -109,14 +102,16 @@ class Examination:
         detail = (
             other.message
             if other.error
-            else detectors.difference(call.output_names(), base.outputs, other.outputs, tolerance)
+            else detectors.difference(
+                call.output_names(base.counts), base.outputs, other.outputs, tolerance
+            )
         )
         if detail:
             self.find(kind, f"{cause}: {detail}", call)
         return not detail
 
     def check_repeatable(self, call: Call, base: Outcome) -> bool:
-        names, refilled = call.output_names(), self.launch(call, _OTHER_FILL)
+        names, refilled = call.output_names(base.counts), self.launch(call, _OTHER_FILL)
         runs = [(_PLAIN.fill, base.outputs), (_OTHER_FILL.fill, refilled.outputs)]
         gaps = [] if refilled.error else list(detectors.unwritten(names, runs))
         for message in gaps:
@@ -125,8 +120,8 @@ class Examination:
             return not gaps
         if detail := detectors.difference(names, base.outputs, self.launch(call).outputs, 0):
             # Existing kernels cannot declare that they are random.
-            op = call.binding.op
-            if self.spec.reference or (op.generated_kernel and not op.stateful):
+            op = call.op
+            if self.spec.reference or (op.kernel and not op.stateful):
                 self.find("unrepeatable", f"equal launches gave different results: {detail}", call)
             else:
                 note = "equal launches gave different results, so splits were not compared"
@@ -146,10 +141,11 @@ class Examination:
         for shares in ((0, 0), (0.4, 0), (1, 0), (0, 0.5)):
             specs: list[list[Any]] = [[hide(a, *shares) for a in group] for group in call.groups]
             inferred = self.runner.infer(call.binding, specs)
-            if inferred.error:
+            # A node needs the number of its outputs, so that alone may not be unknown.
+            if inferred.error and not any(p.count == model.COMPUTED_COUNT for p in call.op.outputs):
                 self.find("shape", f"InferShape fails for {specs}: {inferred.message}", call)
             for name, spec, array in zip(
-                call.output_names(), inferred.outputs, base.outputs, strict=False
+                call.output_names(base.counts), inferred.outputs, base.outputs, strict=False
             ):
                 if detectors.contradicts(spec, array):
                     claim = f"InferShape gives {spec} for {specs}"
@@ -169,12 +165,12 @@ class Examination:
                 call,
             )
             return
-        ports = call.binding.op.outputs
+        ports = call.op.outputs
         by_port = [expected] if len(ports) == 1 else list(expected or ())
         flat = [
             each
             for port, value in zip(ports, by_port, strict=False)
-            for each in (value if port.length else [value])
+            for each in (value if call.op.is_list(port) else [value])
         ]
         self.compare(
             "reference",
@@ -187,7 +183,7 @@ class Examination:
 
     def examine(self, call: Call, base: Outcome) -> None:
         """The checks of a call that has succeeded once."""
-        op = call.binding.op
+        op = call.op
         tensors: list[Any] = [*(a for group in call.groups for a in group), *base.outputs]
         if any(array.size for array in base.outputs or tensors) or not tensors:
             self.covered.add(("", None))
@@ -207,7 +203,7 @@ class Examination:
             self.compare(
                 "split", f"the result differs {how}", call, base, self.launch(call, conditions)
             )
-        if op.generated_kernel:
+        if op.kernel:
             late = self.launch(call, Conditions(strict=False))
             self.compare(
                 "shape", "the result differs with outputs at their real size", call, base, late
@@ -259,7 +255,7 @@ class Examination:
             elif outcome.error in _REFUSALS:
                 self.find("refused", f"sample {number} was refused: {outcome.message}", call)
 
-    def violations(self, deriver: Deriver, rule: model.Expr) -> Iterator[tuple[Call, Outcome]]:
+    def violations(self, deriver: Deriver, rule: Expr) -> Iterator[tuple[Call, Outcome]]:
         """Calls near valid ones where there are any, or else near ones that fit the declaration."""
         for attempt in range(VIOLATION_ATTEMPTS):
             near = (

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..runtime import wire
+from ..runtime import plans, wire
 from ..runtime.binding import Binding
 from ..runtime.inputs import Groups
 from ..runtime.tensor_spec import TensorSpec
@@ -40,6 +40,8 @@ class Outcome(NamedTuple):
     message: str
     findings: Sequence[tuple[str, str]] = ()
     outputs: Sequence[Any] = ()
+    # How many of them each port has.
+    counts: Sequence[int] = ()
 
 
 class Runner:
@@ -60,7 +62,7 @@ class Runner:
         self, binding: Binding, groups: Groups, how: Conditions, only_infer: bool
     ) -> Outcome:
         writer = wire.Writer()
-        writer.blob(binding.encode(groups, how.strict))
+        writer.blob(plans.encode(binding, groups, how.strict))
         operands = [operand for group in groups for operand in group]
         writer.integers(how.reset_state, how.threads, how.pieces, how.ignore_grain, how.fill)
         writer.integers(only_infer, len(operands))
@@ -75,10 +77,11 @@ class Runner:
         reader = wire.Reader(reply)
         error, message = reader.text(), reader.text()
         findings = [(reader.text(), reader.text()) for _ in range(reader.integer())]
+        counts = [reader.integer() for _ in range(reader.integer())]
         outputs = [
             reader.spec() if only_infer else reader.tensor() for _ in range(reader.integer())
         ]
-        return Outcome(error, message, findings, outputs)
+        return Outcome(error, message, findings, outputs, counts)
 
     def _exchange(self, request: bytes) -> bytes | Outcome:
         if self._process is None:

@@ -14,10 +14,12 @@ namespace sim {
 
 using OperatorFunction = std::function<ge::graphStatus(ge::Operator&)>;
 
-// The first registration of a type stays.
+// Of two prototypes of a type the first stays. Two functions from different files are an error.
 OPWRIGHT_SIMULATOR_API bool RegisterPrototype(const char* type, ge::Operator (*create)());
-OPWRIGHT_SIMULATOR_API bool RegisterInferShape(const char* type, const OperatorFunction& infer);
-OPWRIGHT_SIMULATOR_API bool RegisterVerifier(const char* type, const OperatorFunction& verify);
+OPWRIGHT_SIMULATOR_API bool RegisterInferShape(const char* type, const OperatorFunction& infer,
+                                               const char* file = __builtin_FILE());
+OPWRIGHT_SIMULATOR_API bool RegisterVerifier(const char* type, const OperatorFunction& verify,
+                                             const char* file = __builtin_FILE());
 
 template <class Op>
 ge::Operator CreateOperator() {

@@ -8,7 +8,7 @@
 
 namespace ge {
 
-enum DataType { OPWRIGHT_SHARED_DATA_TYPES, DT_HIFLOAT4, DT_MAX, DT_VARIANT = 26, DT_BF16 = 27 };
+enum DataType { OPWRIGHT_GE_DATA_TYPES DT_MAX };
 enum Format { OPWRIGHT_SHARED_FORMATS };
 
 using graphStatus = uint32_t;

@@ -1,18 +1,11 @@
 // The enumerators that ge:: and aicpu:: share, with the vendor's numbers.
 #pragma once
 
+#include "opwright_simulator/data_types.h"
+
 #define OPWRIGHT_SIMULATOR_API __attribute__((visibility("default")))
 
 // clang-format off
-#define OPWRIGHT_SHARED_DATA_TYPES                                                                \
-  DT_FLOAT = 0, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8,                                          \
-  DT_INT16 = 6, DT_UINT16, DT_UINT32, DT_INT64, DT_UINT64, DT_DOUBLE, DT_BOOL, DT_STRING,         \
-  DT_DUAL_SUB_INT8, DT_DUAL_SUB_UINT8, DT_COMPLEX64, DT_COMPLEX128, DT_QINT8, DT_QINT16,          \
-  DT_QINT32, DT_QUINT8, DT_QUINT16, DT_RESOURCE, DT_STRING_REF, DT_DUAL,                          \
-  DT_UNDEFINED = 28, DT_INT4, DT_UINT1, DT_INT2, DT_UINT2, DT_COMPLEX32, DT_HIFLOAT8,             \
-  DT_FLOAT8_E5M2, DT_FLOAT8_E4M3FN, DT_FLOAT8_E8M0, DT_FLOAT6_E3M2, DT_FLOAT6_E2M3,               \
-  DT_FLOAT4_E2M1, DT_FLOAT4_E1M2
-
 #define OPWRIGHT_SHARED_FORMATS                                                                   \
   FORMAT_NCHW = 0, FORMAT_NHWC, FORMAT_ND, FORMAT_NC1HWC0, FORMAT_FRACTAL_Z, FORMAT_NC1C0HWPAD,   \
   FORMAT_NHWC1C0, FORMAT_FSR_NCHW, FORMAT_FRACTAL_DECONV, FORMAT_C1HWNC0,                         \

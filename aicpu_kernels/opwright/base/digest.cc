@@ -1,4 +1,4 @@
-#include "opwright/kernel/digest.h"
+#include "opwright/base/digest.h"
 
 namespace opwright {
 

@@ -1,18 +1,22 @@
-"""A registry as frozen records that belong to no target language."""
+"""An op's declaration. Its rules are expressions, which only the generator and the checks load."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from .dtypes import expand
+
+if TYPE_CHECKING:
+    from .expressions import Expr
 
 Value: TypeAlias = int | float | bool | str | tuple["Value", ...]
 
 SCHEMA_VERSION = 1
-# As a list's count: any number of tensors.
+# As a list's count: any number of tensors, and as many as the output's `for` gives.
 ANY_COUNT = "_"
+COMPUTED_COUNT = "*"
 # As the value of a shape attribute.
 UNKNOWN_RANK = (-2,)
 
@@ -23,31 +27,21 @@ ATTR_KINDS = (
 BUILTIN_MARKS = ("same_name", "same_prototype")
 
 
-@dataclass(frozen=True)
-class Expr:
-    """A typed expression, or one position of a pattern.
+class Loop(NamedTuple):
+    """The `for` of a list of outputs."""
 
-    `op` is an operator or function name, or one of: literal, attr, size, group and bounded, which
-    name their `value`; `star` and `any` in patterns; and `all`, whose `value` is an input and whose
-    arguments are the inclusive limits of its elements.
-    """
-
-    op: str
-    type: str
-    args: tuple[Expr, ...] = ()
-    value: int | float | bool | str = ""
-    text: str = field(default="", compare=False)
-
-    def walk(self) -> Iterator[Expr]:
-        yield self
-        for arg in self.args:
-            yield from arg.walk()
+    text: str
+    # A list with the shape of each.
+    shapes: Expr
 
 
 @dataclass(frozen=True)
 class Port:
+    """An input or an output: one tensor, perhaps none, or a list of them."""
+
     name: str
-    ge_name: str
+    # By default the same.
+    ge_name: str = ""
     # Dtypes and named sets, or else the type variable or attribute that gives the dtype.
     dtypes: tuple[str, ...] = ()
     variable: str | None = None
@@ -55,11 +49,26 @@ class Port:
     dims: tuple[Expr, ...] | None = None
     # The pattern describes the values of an integer vector, and not its shape.
     holds_shape: bool = False
-    # For a list of tensors: an int attribute, or ANY_COUNT.
+    # For a list of tensors: an int attribute, ANY_COUNT or COMPUTED_COUNT.
     count: str | None = None
     optional: bool = False
     ref: bool = False
     doc: str = ""
+    # What stands in for an optional scalar that is left out.
+    default: int | float | bool | None = None
+    loop: Loop | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ge_name", self.ge_name or self.name)
+
+    @cached_property
+    def choices(self) -> tuple[str, ...]:
+        """Its own dtypes, with named sets expanded."""
+        return expand(self.dtypes)
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.dims == () and not self.holds_shape
 
     @property
     def pattern(self) -> str:
@@ -70,29 +79,30 @@ class Port:
         dtype = self.variable or " | ".join(self.dtypes)
         if self.holds_shape:
             dtype = "shape" if self.dtypes == ("int64",) else f"{dtype} shape"
+        if self.loop:
+            return f"{dtype}{self.pattern} for {self.loop.text}"
         prefix = "optional " * self.optional + "ref " * self.ref
-        return prefix + (f"{self.count} * " if self.count else "") + dtype + self.pattern
+        default = "" if self.default is None else f" = {str(self.default).lower()}"
+        return prefix + (f"{self.count} * " if self.count else "") + dtype + self.pattern + default
 
-    def axis(self, position: int) -> int:
-        """The axis of a position in the pattern. After a group it counts from the end."""
-        dims = self.dims or ()
-        after_group = any(dim.op == "star" for dim in dims[:position])
-        return position - len(dims) if after_group else position
 
-    @property
-    def bounded_axes(self) -> dict[int, str]:
-        dims = enumerate(self.dims or ())
-        return {self.axis(i): str(dim.value) for i, dim in dims if dim.op == "bounded"}
+class FileReader(NamedTuple):
+    """How the file that an attribute names becomes the value of another attribute."""
+
+    # "module:function", or "file.py:function" for a file of the project.
+    function: str
+    into: str
 
 
 @dataclass(frozen=True)
 class Attr:
     name: str
-    ge_name: str
-    kind: str
+    # By default the same.
+    ge_name: str = ""
+    kind: str = "int"
     # How many lists deep the values are.
     depth: int = 0
-    # None where the attribute is required.
+    # None where the attribute is required or optional.
     default: Value | None = None
     ge_default: Value | None = None
     # The least value of an int, or the least length of a list.
@@ -101,14 +111,28 @@ class Attr:
     doc: str = ""
     # What the Python wrappers call it, where that differs.
     python_name: str | None = None
+    # It may be None, in which case the node has no such attribute.
+    optional: bool = False
+    reader: FileReader | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ge_name", self.ge_name or self.name)
 
     @property
     def type(self) -> str:
         return "list[" * self.depth + self.kind + "]" * self.depth
 
+    @property
+    def required(self) -> bool:
+        return self.default is None and not self.optional
 
-@dataclass(frozen=True)
-class TypeVariable:
+    @cached_property
+    def choices(self) -> tuple[Value, ...]:
+        """The allowed values, with named sets of dtypes expanded."""
+        return expand(map(str, self.allowed)) if self.kind == "type" else self.allowed
+
+
+class TypeVariable(NamedTuple):
     name: str
     # Empty for any dtype.
     dtypes: tuple[str, ...] = ()
@@ -118,34 +142,42 @@ class TypeVariable:
     ge_named: bool = False
 
 
-@dataclass(frozen=True)
-class Subgraph:
+class Subgraph(NamedTuple):
     name: str
     is_list: bool = False
 
 
-@dataclass(frozen=True)
-class Requirement:
+class Requirement(NamedTuple):
     id: str
     rule: Expr
 
 
 @dataclass(frozen=True)
 class Op:
+    """One entry of a registry.
+
+    The loader makes it whole. Generated wrappers make it without its docs and rules, since at run
+    time the rules are compiled code.
+    """
+
     name: str
     # Names the op's files and functions.
-    snake_name: str
+    snake_name: str = ""
     doc: str = ""
     stateful: bool = False
+    # Its kernel is written against generated code.
     kernel: bool = True
     builtin: str | None = None
     shape_function: str | None = None
+    # The inputs whose values the shape function gets.
+    shape_function_reads: tuple[str, ...] = ()
     # Its name in an OpDef, where that is no identifier.
     tensorflow_name: str | None = None
     types: tuple[TypeVariable, ...] = ()
     inputs: tuple[Port, ...] = ()
     attrs: tuple[Attr, ...] = ()
     graphs: tuple[Subgraph, ...] = ()
+    lets: tuple[tuple[str, Expr], ...] = ()
     bounded: tuple[tuple[str, Expr], ...] = ()
     outputs: tuple[Port, ...] = ()
     require: tuple[Requirement, ...] = ()
@@ -161,7 +193,11 @@ class Op:
         stated = any(port.dims is not None for port in self.ports)
         return self.kernel or stated or bool(self.shape_function or self.require)
 
-    @property
+    @cached_property
+    def attrs_by_name(self) -> dict[str, Attr]:
+        return {attr.name: attr for attr in self.attrs}
+
+    @cached_property
     def variables(self) -> dict[str, tuple[str, ...]]:
         """The dtypes of each variable or attribute that a tensor takes its dtype from."""
         used = {port.variable for port in self.ports}
@@ -170,34 +206,28 @@ class Op:
 
     def dtypes_of(self, port: Port) -> tuple[str, ...]:
         """Empty for any dtype."""
-        return self.variables[port.variable] if port.variable else expand(port.dtypes)
+        return self.variables[port.variable] if port.variable else port.choices
 
     def is_type_list(self, port: Port) -> bool:
-        return any(attr.name == port.variable and attr.depth > 0 for attr in self.attrs)
+        attr = self.attrs_by_name.get(port.variable or "")
+        return attr is not None and attr.depth > 0
+
+    def length_of(self, port: Port) -> str | None:
+        """For a list of tensors: its count, or the attribute that lists its dtypes."""
+        return port.variable if self.is_type_list(port) else port.count
 
     def is_list(self, port: Port) -> bool:
-        return port.count is not None or self.is_type_list(port)
+        return self.length_of(port) is not None
 
-    @property
+    @cached_property
     def given_attrs(self) -> tuple[Attr, ...]:
         """The attributes that a caller passes. The others follow from the inputs."""
         inferred = {name for port in self.inputs for name in (port.variable, port.count)}
         return tuple(attr for attr in self.attrs if attr.name not in inferred)
 
-    def symbols(self, certain: bool = False) -> dict[str, str]:
-        """Whether each name that the inputs bind is a "size" or a "group".
-
-        With `certain`, only the names that every launch binds.
-        """
-        filled = {attr.name for attr in self.attrs if (attr.minimum or 0) > 0}
-        return {
-            str(expr.value): expr.op
-            for port in self.inputs
-            if not certain or not (port.optional or (port.count and port.count not in filled))
-            for dim in port.dims or ()
-            for expr in (dim.args if dim.op == "star" else (dim,))
-            if expr.op in ("size", "group")
-        }
+    @cached_property
+    def given_names(self) -> tuple[str, ...]:
+        return tuple(attr.name for attr in self.given_attrs)
 
 
 @dataclass(frozen=True)
@@ -205,5 +235,9 @@ class Registry:
     # The Python package of the wrappers, and the default vendor name.
     name: str
     ops: tuple[Op, ...]
-    # Every file that was read, relative to the project.
-    files: tuple[str, ...] = field(default=(), compare=False)
+    # Every file that was read, relative to the project, with the SHA-256 of what it held then.
+    files: dict[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def top_file(self) -> str:
+        return next(iter(self.files))

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -11,6 +12,13 @@ namespace opwright {
 // A 128-bit fingerprint of a sequence of values. It guards against accident, not against attack.
 class Digest {
  public:
+  struct Hash {
+    size_t operator()(const Digest& digest) const noexcept { return digest.low_; }
+  };
+
+  Digest() = default;
+  Digest(uint64_t low, uint64_t high) : low_(low), high_(high) {}
+
   template <class T>
   Digest& Add(T value) {
     static_assert(std::is_arithmetic_v<T> || std::is_enum_v<T>);
@@ -32,11 +40,24 @@ class Digest {
     }
   }
 
+  template <class T>
+  Digest& Add(const std::optional<T>& value) {
+    if (value) Add(*value);
+    return Add(value.has_value());
+  }
+
+  Digest& Add(const Digest& other) {
+    Mix(other.low_, other.high_);
+    return *this;
+  }
+
   Digest& AddBytes(const void* data, size_t size);
 
-  bool operator<(const Digest& other) const {
-    return low_ != other.low_ ? low_ < other.low_ : high_ < other.high_;
-  }
+  uint64_t low() const { return low_; }
+  uint64_t high() const { return high_; }
+
+  bool operator==(const Digest& other) const { return low_ == other.low_ && high_ == other.high_; }
+  bool operator!=(const Digest& other) const { return !(*this == other); }
 
  private:
   static uint64_t Fold(uint64_t a, uint64_t b) {

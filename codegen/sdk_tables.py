@@ -1,0 +1,24 @@
+"""The C++ tables of dtypes that the kernel library and the simulator are built with."""
+
+from pathlib import Path
+
+from ..model.dtypes import DTYPES, INTEGERS
+from .rendering import render
+from .writer import Changes, write_atomically
+
+_TABLES = {
+    "dtype_table.h": "aicpu_kernels/opwright/base",
+    "data_types.h": "simulator/include/opwright_simulator",
+}
+
+
+def update(checkout: Path, changes: Changes) -> None:
+    """They belong to opwright itself, so no project's generation touches them."""
+    values = {"dtypes": DTYPES, "integers": INTEGERS}
+    for name, folder in _TABLES.items():
+        path, text = checkout / folder / name, render(name, "model/dtypes.py", **values)
+        if path.exists() and path.read_text() == text:
+            changes.unchanged += 1
+        else:
+            write_atomically(path, text.encode())
+            changes.written.append(f"{folder}/{name}")

@@ -1,0 +1,116 @@
+"""Staleness by content. Ninja goes by modification times, which a copy or an archive can set back.
+
+After a build we record the digest of every file that the compiler read. Before the next one we
+remove the objects whose files now differ, and Ninja makes those again.
+"""
+
+import hashlib
+import json
+import os
+import subprocess
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from .. import _native
+from . import tools
+
+# An `#include` rarely names more folders than this.
+_MAX_INCLUDE_DEPTH = 3
+
+
+def digest_of(path: str | Path) -> str | None:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+def _fingerprint(path: str, known: list[Any] | None) -> list[Any]:
+    """The file's version and digest. A file of a known version is not read."""
+    version = _native.file_version(os.fsencode(path))
+    return known if known and version and known[0] == version else [version, digest_of(path)]
+
+
+def _read_by(folder: Path) -> dict[str, set[str]]:
+    """The files that each object was compiled from."""
+    listing = subprocess.run([tools.ninja(), "-C", folder, "-t", "deps"], capture_output=True)
+    found: dict[str, set[str]] = {}
+    files: set[str] = set()
+    for line in map(os.fsdecode, listing.stdout.splitlines()):
+        if line.startswith("    "):
+            files.add(os.path.join(folder, line[4:]))
+        elif ": #deps " in line:
+            files = found[line.rpartition(": #deps ")[0]] = set()
+    return found
+
+
+def _places_to_shadow(files: Iterable[str], roots: Iterable[Path]) -> list[str]:
+    """The folders in which a new header could take the place of one of these."""
+    tails = {
+        "/".join(parts[len(parts) - depth :])
+        for parts in (folder.split("/")[1:] for folder in set(map(os.path.dirname, files)))
+        for depth in range(min(_MAX_INCLUDE_DEPTH, len(parts)) + 1)
+    }
+    return sorted(os.path.join(root, tail) for root in set(roots) for tail in tails)
+
+
+def _namesakes(files: Iterable[str], places: Iterable[str]) -> list[str]:
+    names, found = {path.rpartition("/")[2] for path in files}, list[str]()
+    for place in filter(os.path.isdir, places):
+        with suppress(OSError):
+            found += (os.path.join(place, name) for name in names.intersection(os.listdir(place)))
+    return sorted(found)
+
+
+def _log_version(folder: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = (folder / ".ninja_deps").stat()
+        return status.st_size, status.st_mtime_ns
+    return None
+
+
+def _remove_stale_objects(folder: Path, record: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+    """Returns the files' present fingerprints, and whether any object was stale."""
+    files = {path: _fingerprint(path, known) for path, known in record["files"].items()}
+    changed = {path for path, known in record["files"].items() if files[path][1] != known[1]}
+    moved = set(record["namesakes"]) ^ set(_namesakes(files, record["places"]))
+    shadowed = set(map(os.path.basename, moved))
+    changed.update(path for path in files if shadowed and os.path.basename(path) in shadowed)
+    for target, read in _read_by(folder).items() if changed else ():
+        if not changed.isdisjoint(read):
+            (folder / target).unlink(missing_ok=True)
+    return files, bool(changed)
+
+
+def _changed_since(path: str, start: int) -> bool:
+    try:
+        return os.stat(path).st_ctime_ns >= start
+    except OSError:
+        return True
+
+
+@contextmanager
+def judged_by_content(folder: Path, include_roots: Iterable[Path]) -> Iterator[None]:
+    """Wraps a run of Ninja in `folder`, whether that succeeds or not."""
+    path = folder / "contents.json"
+    nothing: dict[str, Any] = {"files": {}, "places": [], "namesakes": []}
+    before = json.loads(path.read_bytes()) if path.exists() else nothing
+    start, log = time.time_ns(), _log_version(folder)
+    files, was_stale = _remove_stale_objects(folder, before)
+    try:
+        yield
+    finally:
+        after = before | {"files": files}
+        if was_stale or log != _log_version(folder):
+            read = set[str]().union(*_read_by(folder).values())
+            files = {name: _fingerprint(name, files.get(name)) for name in read}
+            # The compiler may have read such a file before it changed, or after.
+            files |= {name: [None, "unknown"] for name in read if _changed_since(name, start)}
+            places = _places_to_shadow(read, include_roots)
+            after = {"files": files, "places": places, "namesakes": _namesakes(read, places)}
+        if after != before:
+            path.write_text(json.dumps(after))

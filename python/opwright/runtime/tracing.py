@@ -1,0 +1,22 @@
+"""Where PyTorch would silently make a wrong result of a call, since it sees only its own ops."""
+
+import sys
+
+
+def refuse_if_traced(value: object) -> None:
+    """Raises ValueError with the end of a sentence about the value."""
+    torch = sys.modules.get("torch")
+    if not isinstance(value, getattr(torch, "Tensor", ())) or torch is None:
+        return
+    proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    if torch.jit.is_tracing() or (proxies and proxies.get_proxy_mode()):
+        raise ValueError(
+            "is a tensor that PyTorch is tracing. The trace cannot see this call, and would "
+            "freeze its result as a constant; make the call outside the traced function"
+        )
+
+
+def is_recomputing() -> bool:
+    """Whether torch.utils.checkpoint is running a function again, during the backward pass."""
+    torch = sys.modules.get("torch")
+    return bool(torch and torch._C._current_graph_task_id() != -1 and torch.is_grad_enabled())
