@@ -52,6 +52,21 @@ def needs(*programs):
     return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
 
 
+def attrs_and_state(op_object):
+    return op_object.__reduce__()[1][3:5]
+
+
+def restored_with(op_object, state, attrs=None):
+    """A built-in op object with another state, by way of format 1, which has no checksum."""
+    restore, (_, _, name, own_attrs, *_) = op_object.__reduce__()
+    return restore(1, None, name, attrs or own_attrs, state)
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
 def flatten(result):
     if isinstance(result, list | tuple):
         return [array for item in result for array in flatten(item)]

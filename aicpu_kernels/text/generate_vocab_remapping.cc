@@ -113,11 +113,17 @@ std::optional<String> WordAmongColumns(String line) {
   return std::nullopt;
 }
 
-// The first line may be a header.
+// The first line may be a header. Words such as "route 1" and "route 2" make no table, since what
+// would be its words repeat.
 bool IsTable(const std::vector<String>& lines) {
-  const auto has_columns = [](String line) { return WordAmongColumns(line).has_value(); };
-  return !lines.empty() &&
-         std::all_of(lines.begin() + (lines.size() > 1), lines.end(), has_columns);
+  std::unordered_set<String> words;
+  size_t repeats = 0;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const std::optional<String> word = WordAmongColumns(lines[i]);
+    if (!word && (i > 0 || lines.size() == 1)) return false;
+    if (word && !words.insert(*word).second && ++repeats > lines.size() / 10) return false;
+  }
+  return true;
 }
 
 // A whole line is a word. Where only another column keeps two words apart, "not found" would be

@@ -8,8 +8,8 @@ from ...model.dtypes import DTYPES, NAMED_SETS
 
 GE_DTYPES = {dtype.ge: name for name, dtype in DTYPES.items() if dtype.ge}
 
-GE_CONSTANTS = {dtype.ge: dtype.ge_number for dtype in DTYPES.values() if dtype.ge}
-GE_CONSTANTS["DT_MAX"] = 1 + max(filter(None, GE_CONSTANTS.values()))
+GE_CONSTANTS = {dtype.ge: dtype.ge_number or 0 for dtype in DTYPES.values() if dtype.ge}
+GE_CONSTANTS["DT_MAX"] = 1 + max(GE_CONSTANTS.values())
 
 _SPELLINGS = {
     **{name.lower(): name for name in (*DTYPES, *NAMED_SETS)},

@@ -89,6 +89,17 @@ def unless_none(name: Expr, condition: Expr) -> Expr:
     return apply(SYMBOLS["and"], negate(apply(operators.IS_NONE, name)), condition)
 
 
+def false_if_none(name: Expr, comparison: Expr, other: Expr) -> Expr:
+    """For a comparison of `name` with `other`, which Python works out even beside None."""
+    cannot_fail = isinstance(other, Literal) or (isinstance(other, Name) and not other.definition)
+    if not may_be_none(name) or cannot_fail:
+        return unless_none(name, comparison)
+    other = value_of(other)
+    probe = apply(FUNCTIONS["len"], collect(other)) if other.type.is_iterable else other
+    never = apply(SYMBOLS["and"], apply(SYMBOLS["=="], probe, probe), Literal(BOOL, False))
+    return apply(operators.IF, apply(operators.IS_NONE, name), never, comparison)
+
+
 def or_else(expr: Expr | None, otherwise: Expr) -> Expr:
     if expr is None or not may_be_none(expr):
         return expr or otherwise

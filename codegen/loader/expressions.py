@@ -14,7 +14,7 @@ from ...model.operators import FOLDING, FUNCTIONS, SYMBOLS
 from ...model.value_types import BOOL, FLOAT, INT, STRING, Kind, Type, as_value, sequence_of
 from ..diagnostics import SourceError, suggest
 from . import building
-from .building import Clause, Mismatch, apply, integer, negate, unless_none, value_of
+from .building import Clause, Mismatch, apply, false_if_none, integer, negate, value_of
 from .scope import Scope
 from .source import INT64, Source
 
@@ -23,10 +23,24 @@ MAX_DEPTH = 48
 MAX_NODES = 4000
 
 _SPELLINGS: Mapping[type, str] = {
-    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%",
-    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
-    ast.In: "in", ast.NotIn: "not in", ast.Is: "is", ast.IsNot: "is not",
-    ast.And: "and", ast.Or: "or",
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+    ast.And: "and",
+    ast.Or: "or",
 }
 _NEGATIONS = {"!=": "==", "not in": "in", "is not": "is"}
 _LITERAL_TYPES: Mapping[type, Type] = {bool: BOOL, int: INT, float: FLOAT, str: STRING}
@@ -120,7 +134,7 @@ class Typer:
             case ast.Attribute():
                 raise self.refuse(node, "an input has only `.shape`; its rank is len(x.shape)")
             case ast.Subscript(items, ast.Slice(lower, upper, step)):
-                bounds = (part and self.expression(part) for part in (lower, upper, step))
+                bounds = (self.expression(x) if x else None for x in (lower, upper, step))
                 return self._slice(self.expression(items), *bounds)
             case ast.Subscript(items, index):
                 whole = self.expression(items)
@@ -199,11 +213,12 @@ class Typer:
         elif right.type.kind is Kind.ENUM:
             found = self._is_choice(left_node, right, left, name == "in")
         elif name == "in":
-            found = unless_none(left, apply(SYMBOLS["in"], left, right))
+            found = false_if_none(left, apply(SYMBOLS["in"], left, right), right)
         elif not building.may_be_none(left) and not building.may_be_none(right):
             return apply(SYMBOLS[spelling], left, right)
         else:
-            found = unless_none(left, unless_none(right, apply(SYMBOLS["=="], left, right)))
+            found = false_if_none(right, apply(SYMBOLS["=="], left, right), left)
+            found = false_if_none(left, found, right)
             if building.may_be_none(left) and building.may_be_none(right):
                 both = (apply(operators.IS_NONE, side) for side in (left, right))
                 found = apply(SYMBOLS["or"], apply(SYMBOLS["and"], *both), found)

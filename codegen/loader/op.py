@@ -156,7 +156,8 @@ class _OpReader:
         input_drafts = self.section("inputs", read_input)
         lets = self.section("let", read_let)
         inputs = self.finish(input_drafts, scope, is_input=True)
-        shape_function, reads = self.field("shape_function", self.read_shape_function, (None, ()))
+        absent: tuple[str | None, tuple[str, ...]] = None, ()
+        shape_function, reads = self.field("shape_function", self.read_shape_function, absent)
         bounded = self.section("bounded", read_bound)
         drafts = self.section(
             "outputs", lambda n, node: read_port(n, node, dtypes, scope, problems)

@@ -1,9 +1,11 @@
 """The places where an expression stands: patterns, loops, bounds, `let`s and requirements."""
 
 import ast
+import itertools
 from dataclasses import replace
 
 from ...model import Loop, operators
+from ...model.analysis import is_chosen
 from ...model.expressions import AnySize, Expr, Limits, Name, Role, Star
 from ...model.operators import SYMBOLS
 from ...model.value_types import BOOL, INT, INTS, Kind, Type, as_value
@@ -69,21 +71,17 @@ def _position(typer: Typer, node: ast.expr, is_input: bool) -> Expr:
             return AnySize(INT, text="_")
         if node.id == "_":
             raise typer.refuse(node, "an output's size cannot be `_`; declare it under `bounded`")
-        if (name := typer.scope.names.get(node.id)) and name.role is Role.BOUNDED:
+        name = typer.scope.names.get(node.id)
+        if name and name.role is Role.BOUNDED:
             return replace(name, text=node.id)
+        if name and name.role is Role.INPUT and is_input and as_value(name.type) != INT:
+            clash = f"'{node.id}' clashes in the kernel's arguments with the input of that name"
+            raise typer.refuse(node, f"{clash}; give the size another")
     return _typed(typer, node, INT)
 
 
 def _pattern(typer: Typer, is_input: bool) -> tuple[Expr, ...]:
-    nodes = _positions(typer.source)
-    dims = tuple(_position(typer, node, is_input) for node in nodes)
-    stars = [at for at, dim in enumerate(dims) if isinstance(dim, Star)]
-    for at in range(stars[0], stars[-1]) if stars else ():
-        if isinstance(dim := dims[at], Name) and dim.role is Role.BOUNDED:
-            raise typer.refuse(
-                nodes[at], f"'{dim.name}' is bounded, so it cannot stand between two *parts"
-            )
-    return dims
+    return tuple(_position(typer, node, is_input) for node in _positions(typer.source))
 
 
 def read_pattern(source: Source, scope: Scope, is_input: bool) -> tuple[Expr, ...]:
@@ -98,6 +96,8 @@ def read_loop(clauses: Source, pattern: Source, scope: Scope) -> tuple[tuple[Exp
     with outer.looping(clauses.tree.generators) as typed:
         inner.items = outer.items
         dims = _pattern(inner, is_input=False)
+    for node in itertools.compress(_positions(pattern), map(is_chosen, dims)):
+        raise pattern.refuse(node, "a `for` states each size; for bounded ones write N * T[...]")
     parts = [
         building.collect(dim.items) if isinstance(dim, Star) else apply(operators.LIST, dim)
         for dim in dims

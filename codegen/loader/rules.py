@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 
 from ...model import ANY_COUNT, Op
-from ...model.analysis import bounded_axes, kernel_lets, names_in, shape_of, symbols
+from ...model.analysis import chosen_sizes, kernel_lets, names_in, shape_of, symbols
 from ...model.dtypes import ANY, DTYPES, NAMED_SETS
 from ...model.expressions import Role
 from ..names import cpp_name, parameter_name, python_name
@@ -142,7 +142,7 @@ def _settled(op: Op) -> Iterator[Fault]:
                     "or give the count `min: 1`"
                 ),
             )
-    chosen = {name for port in op.outputs for name in bounded_axes(port).values()}
+    chosen = {name for port in op.outputs for name in chosen_sizes(port)}
     for name, _ in op.bounded:
         if name not in chosen:
             yield "bounded", name, f"no output has the size '{name}'; use it or remove it"

@@ -1,4 +1,4 @@
-"""An expression as C++, laid out as a formatter would. Each name of the rule is a local variable."""
+"""An expression as C++, laid out as a formatter would. Its names are local variables."""
 
 from typing import NamedTuple, TypeAlias
 
@@ -68,7 +68,7 @@ def _flat(code: Code) -> str:
 
 
 def lay_out(code: Code, indent: int, column: int | None = None, after: int = 1) -> str:
-    """`code` starts at `column` of a line that is indented so far, and `after` characters follow."""
+    """`code` starts at `column` of a line with this `indent`, and `after` characters follow."""
     column = indent if column is None else column
     whole = _flat(code)
     if isinstance(code, str) or column + len(whole) + after <= WIDTH:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...model import Attr, Op, Port, Value
-from ...model.analysis import Need, bounded_axes, names_in, rules_of, value_inputs
+from ...model.analysis import Need, chosen_sizes, names_in, rules_of, value_inputs
 from ...model.dtypes import DTYPES, NAMED_SETS, expand
 from ...model.expressions import Role
 from ..names import cpp_name
@@ -155,7 +155,7 @@ def _describe_inputs(op: Op) -> Iterator[str]:
 def _publish_outputs(op: Op) -> list[str]:
     return [
         f'inference.Publish("{port.ge_name}", out.{cpp_name(port.name)}'
-        + (", /*depends_on_data=*/true);" if bounded_axes(port) else ");")
+        + (", /*depends_on_data=*/true);" if chosen_sizes(port) else ");")
         for port in op.outputs
     ]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...model import Op, Port
-from ...model.analysis import Need, bounded_axes, kernel_lets, symbols, value_inputs
+from ...model.analysis import Need, chosen_sizes, kernel_lets, symbols, value_inputs
 from ...model.dtypes import DTYPES, expand
 from ...model.expressions import Role
 from ...model.value_types import INT
@@ -101,16 +101,14 @@ def members(op: Op) -> list[Member]:
         else:
             found.append(Member("Dims", name, definition.text, f"launch.DimsOf(symbols.{name})"))
     for port in op.outputs:
-        name, axes = cpp_name(port.name), bounded_axes(port)
-        view = f"{'Bounded' if axes else 'Out'}<{_element(port)}>"
+        name, chosen = cpp_name(port.name), chosen_sizes(port)
+        view = f"{'Bounded' if chosen else 'Out'}<{_element(port)}>"
         arguments = f'"{port.name}", out.{name}'
-        if axes:
-            arguments += f", BoundedAxes{{{', '.join(map(str, axes))}}}"
         while name in (*(member.name for member in found), *parameters(op)):
             name += "_out"
         note = port.pattern + (f" for {port.loop.text}" if port.loop else "")
-        note += f", by Allocate({', '.join(axes.values())})" if axes else ""
-        value = f"launch.Output<{_element(port)}>({arguments})"
+        note += f", by Allocate({', '.join(chosen)})" if chosen else ""
+        value = f"launch.{'Bounded' * bool(chosen)}Output<{_element(port)}>({arguments})"
         found.append(Member(f"std::vector<{view}>" if port.count else view, name, note, value))
     return found
 
@@ -173,20 +171,11 @@ def shared_counts(op: Op) -> list[str]:
     first: dict[tuple[str, str | None], str] = {}
     found = []
     for port in op.outputs:
-        for axis, size in bounded_axes(port).items():
-            place = f"out.{cpp_name(port.name)}, {axis}"
-            if (
-                other := first.setdefault(
-                    (size, port.loop.text if port.loop else port.count), place
-                )
-            ) != place:
-                found.append(
-                    packed(
-                        "OPWRIGHT_RETURN_IF_ERROR(",
-                        [f'Launch::SameCount("{size}", {other}, {place})'],
-                        ");",
-                    )
-                )
+        for nth, size in enumerate(chosen_sizes(port)):
+            place = f"out.{cpp_name(port.name)}, {nth}"
+            if (other := first.setdefault((size, port.count), place)) != place:
+                check = f'Launch::SameCount("{size}", {other}, {place})'
+                found.append(packed("OPWRIGHT_RETURN_IF_ERROR(", [check], ");"))
     return found
 
 

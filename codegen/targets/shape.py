@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from ...model import Attr, Op, Port, Requirement
-from ...model.analysis import axis_of, bound_name, kernel_lets, names_in, needed, symbols
+from ...model.analysis import axis_of, bound_name, is_chosen, kernel_lets, names_in, needed, symbols
 from ...model.dtypes import expand
 from ...model.expressions import AnySize, Expr, Limits, Literal, Name, Role, Star
 from ...model.value_types import FLOAT32, INT, INTS, Kind, Type
@@ -233,9 +233,9 @@ class _Rules:
                 values[part.name] = local_name(part.name)
         read = {part.parts[0] for part in rule.walk() if is_input_value(part)}
         for part in rule.walk():
-            if isinstance(part, Name) and part.role is Role.INPUT and not part.type.is_iterable:
-                if part not in read:
-                    values[f"{part.name}.shape"] = f"ShapeOf({self.spell.code(part)})"
+            is_tensor = isinstance(part, Name) and part.role is Role.INPUT
+            if is_tensor and not part.type.is_iterable and part not in read:
+                values[f"{part.type.label}.shape"] = f"ShapeOf({self.spell.code(part)})"
         return [
             f"{cpp.string(', ' * (i > 0) + name + '=')}, Show({code})"
             for i, (name, code) in enumerate(values.items())
@@ -273,6 +273,10 @@ class _Rules:
         yield from self.declare([bound])
         yield self._call(f"symbols.{cpp_name(name)} = UpTo", [self.spell.code(bound)])
 
+    def _part(self, dim: Expr) -> Code:
+        code = self.spell.code(dim.items if isinstance(dim, Star) else dim)
+        return Brackets("Chosen(", [code], ")") if is_chosen(dim) else code
+
     def settle_output(self, port: Port) -> Iterator[str]:
         member, name = f"out.{cpp_name(port.name)}", cpp.string(port.name)
         dtype = (
@@ -291,12 +295,13 @@ class _Rules:
             statement = f"{target}.dtype = {dtype};"
         else:
             yield from self.declare(port.dims)
-            parts = [self.spell.code(x.items if isinstance(x, Star) else x) for x in port.dims]
+            parts = list(map(self._part, port.dims))
             statement = self._call(
                 "check.Output", [name, target, dtype, Brackets("{", parts, "}")], indent
             )
         if port.count:
-            yield f'{member}.resize(check.ListLength("{port.count}", attrs.{cpp_name(port.count)}));'
+            length = f'check.ListLength("{port.count}", attrs.{cpp_name(port.count)})'
+            yield f"{member}.resize({length});"
             yield from (f"for (TensorSpec& spec : {member}) {{", "  " + statement, "}")
         else:
             yield statement

@@ -62,8 +62,9 @@ def _fields(text: str, separator: str) -> list[str]:
         except csv.Error:
             # A word may be a quotation mark.
             fields[-1] = fields[-1].strip().removeprefix('"').removesuffix('"')
-    while fields and not fields[-1].strip(",; \t\r\f\v"):
+    while len(fields) > 1 and not fields[-1].strip(",; \t\r\f\v"):
         fields.pop()
+    fields = fields or [""]
     return [field.strip() for field in fields[:-1]] + [
         x.rstrip(",; \t").strip() for x in fields[-1:]
     ]
@@ -158,7 +159,7 @@ _AMBIGUOUS = (
 
 def _is_split_number(pair: list[str], separator: str) -> bool:
     """Whether two columns could be one count: 1 200, 1,200 or 1,5."""
-    first, second = pair
+    first, second = pair[0], pair[-1]
     if separator == ",":
         return first.isdecimal() and second[:1].isdecimal()
     return separator == " " and bool(re.fullmatch(r"\d{1,3} \d{3}([.,]\d+)?", f"{first} {second}"))
@@ -193,7 +194,8 @@ def _find_dialect(sample: list[_Line]) -> _Dialect:
             break
         header, column = row, _named_count(row)
         below = rows[index + 1] if index + 1 < len(rows) else []
-        if column is not None and len(row) > 1 and any(map(_NUMERIC.fullmatch, below)):
+        is_header = len(row) > 1 and not any(map(_DECIMAL.fullmatch, row))
+        if column is not None and is_header and any(map(_NUMERIC.fullmatch, below)):
             # R names every column but the first, which has the row's name.
             shift = all(len(each) == len(row) + 1 for each in rows[index + 1 :]) and (
                 column < len(row) - 1 or not _is_split_number(below[-2:], separator)

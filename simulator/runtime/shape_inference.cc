@@ -103,6 +103,7 @@ std::vector<Spec> ShapeInference::Run(const std::vector<Spec>& inputs, bool cons
   });
   ForEachTensor(state.outputs, [](size_t /*i*/, OperatorTensor& tensor) { tensor = {}; });
 
+  output_ports_ = plan_.outputs;
   LaunchRecord record;
   record.create_outputs = [this](const std::string& port, size_t count) {
     return CreateOutputs(port, count);
@@ -116,6 +117,12 @@ std::vector<Spec> ShapeInference::Run(const std::vector<Spec>& inputs, bool cons
                          "its InferShape refused the arguments");
   }
 
+  for (const Port& port : output_ports_) {
+    if (port.count != Port::kOpen) continue;
+    throw Error(kOpwrightInvalidArgument,
+                plan_.op + ": the number of tensors in output '" + port.name +
+                    "' must be known, but follows from sizes or values that are not");
+  }
   KeepAttributes();
   values_seen_.clear();
   ForEachTensor(state.inputs, [&](size_t i, OperatorTensor& tensor) {

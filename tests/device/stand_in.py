@@ -12,7 +12,8 @@ from helpers import ROOT, run, write
 CROSS = "aarch64-linux-gnu-g++"
 SIMULATOR = ROOT / "simulator"
 HOST_FLAGS = ("-D_GLIBCXX_USE_CXX11_ABI=0",)
-FLAGS = ("-std=c++17", "-fPIC", "-I", SIMULATOR, "-I", SIMULATOR / "include")
+_INCLUDED = (SIMULATOR, SIMULATOR / "include", ROOT / "aicpu_kernels")
+FLAGS = ("-std=c++17", "-fPIC", *(f"-I{folder}" for folder in _INCLUDED))
 OLDER_SDK = "opp/built-in/op_impl/aicpu/aicpu_kernel"
 
 _COMPILER = "toolkit/toolchain/hcc/bin/aarch64-target-linux-gnu-g++"
@@ -41,6 +42,9 @@ def _headers(folder, names):
             shutil.copytree(source, folder / name)
         else:
             shutil.copy(source, folder)
+    # The real headers do not record which file registered an op.
+    for header in folder.rglob("*.h"):
+        header.write_text(header.read_text().replace("__builtin_FILE()", '""'))
 
 
 def _common(root):
@@ -65,13 +69,14 @@ def build(root):
         _headers(root / _CONTEXT / folder, names)
     own = {"entry.cc": _ENTRY_POINT, "protobuf.cc": 'extern "C" void StandInProtobuf() {}'}
     scratch, libraries = write(root / "scratch", own), root / "lib64"
-    library, record, pool = (
-        SIMULATOR / f"runtime/{name}.cc" for name in ("library", "launch_record", "thread_pool")
-    )
+    names = ("library", "launch_record", "thread_pool", "host_services", "memory")
+    runtime = [SIMULATOR / f"runtime/{name}.cc" for name in names]
 
-    graph = _compile(("g++", *HOST_FLAGS), [*SIMULATOR.glob("ge/*.cc"), library], scratch / "graph")
+    graph = _compile(
+        ("g++", *HOST_FLAGS), [*SIMULATOR.glob("ge/*.cc"), *runtime], scratch / "graph"
+    )
     run("g++", "-shared", *graph, "-Wl,-soname,libgraph.so", "-o", libraries / "libgraph.so")
-    context = [*SIMULATOR.glob("aicpu/*.cc"), library, record, pool, scratch / "entry.cc"]
+    context = [*SIMULATOR.glob("aicpu/*.cc"), *runtime, scratch / "entry.cc"]
     for name, sources in (
         ("libaicpu_context.a", context),
         ("libbase_ascend_protobuf.a", [scratch / "protobuf.cc"]),

@@ -276,7 +276,15 @@ class TestPackageFromStandIn:
     def test_top_level_option_configures(self, stand_in_toolkit, tmp_path):
         # A copy, because configuring regenerates the sources.
         source, build = tmp_path / "source", tmp_path / "build"
-        for name in ("aicpu_kernels", "cmake", "codegen", "op_proto", "registry", "simulator"):
+        for name in (
+            "aicpu_kernels",
+            "cmake",
+            "codegen",
+            "op_proto",
+            "python",
+            "registry",
+            "simulator",
+        ):
             shutil.copytree(ROOT / name, source / name)
         for name in ("CMakeLists.txt", "ops.yaml"):
             shutil.copy(ROOT / name, source)

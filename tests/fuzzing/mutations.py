@@ -2,6 +2,8 @@
 
 import re
 
+from dataclasses import replace
+
 import numpy as np
 
 from op_specs.general import extreme_values
@@ -43,7 +45,7 @@ def mutate_text(rng, text):
 
 def mutate_attr(rng, attr, value):
     if attr.depth:
-        element = attr._replace(depth=attr.depth - 1)
+        element = replace(attr, depth=attr.depth - 1)
         items = [mutate_attr(rng, element, None) for _ in range(rng.integers(4))]
         at = rng.integers(len(value) + 1)
         changed = [*value[:at], *items, *value[at + pick(rng, (len(items), 1, len(value))) :]]

@@ -1,6 +1,8 @@
 """Damaged files and state are read or refused, and nothing else happens."""
 
+import base64
 import json
+import pickle
 from contextlib import suppress
 
 import numpy as np
@@ -14,10 +16,11 @@ from opwright.codegen.loader import load_registry
 import opwright as ow
 from fuzzing.mutations import INTEGERS, mutate_text, pick
 from generator.test_language import REGISTRY
-from helpers import ROOT
+from helpers import ROOT, attrs_and_state, restored_with
 from importers.test_msopgen_and_op_list import MSOPGEN
 from importers.test_reg_op import HEADER
 from ops.test_vocabulary_files import SAME_AS_CLEAN
+from runtime.test_state import STORED
 
 TRIALS = 100
 
@@ -111,17 +114,16 @@ def test_vocabularies(tmp_path, rng, rounds, op):
 
 
 @pytest.mark.parametrize("kind", ["sparse counts", "dense counts", "table", "stream"])
-def test_pickled_state(tmp_path, rng, rounds, kind):
-    (tmp_path / "words").write_text("3\n0\n1\n4\n1\n")
+def test_pickled_state(rng, rounds, kind):
     sampler = {
         "sparse counts": ow.ops.LearnedUnigramCandidateSampler(1, 3, False, 10**9, seed=1),
         "dense counts": ow.ops.LearnedUnigramCandidateSampler(1, 3, False, 5, seed=1),
-        "table": ow.ops.FixedUnigramCandidateSampler(1, 3, False, 5, tmp_path / "words", seed=1),
+        "table": pickle.loads(base64.b64decode(STORED["Fixed from a file"]["pickle"])),
         "stream": ow.ops.LogUniformCandidateSampler(1, 3, True, 5, seed=1),
     }[kind]
-    labels = np.array([[4], [0], [4]])
+    labels = np.array([[2], [0], [2]])
     sampler(labels)
-    restore, (*head, attrs, state) = sampler.__reduce__()
+    attrs, state = attrs_and_state(sampler)
     accepted = 0
     for _ in range(TRIALS * rounds):
         words = np.frombuffer(state, np.int64).copy()
@@ -129,9 +131,9 @@ def test_pickled_state(tmp_path, rng, rounds, kind):
         damaged = words.tobytes()[: pick(rng, (None, None, -1, -8))] + pick(rng, (b"", b"", state))
         changed = attrs | {pick(rng, list(attrs)): pick(rng, (*INTEGERS, None, "", [[]]))}
         with suppress(ow.OpError):
-            restored = restore(*head, pick(rng, (attrs, attrs, changed)), damaged)
+            restored = restored_with(sampler, damaged, pick(rng, (attrs, attrs, changed)))
             ids, counts, _ = restored(labels)
-            assert 0 <= ids.min() <= ids.max() < restored.__reduce__()[1][3]["range_max"]
+            assert 0 <= ids.min() <= ids.max() < attrs_and_state(restored)[0]["range_max"]
             assert (counts >= 0).all()
             accepted += 1
     assert 0 < accepted < TRIALS * rounds

@@ -45,7 +45,7 @@ def test_only_changed_files_are_touched(project):
     (project / "ops.yaml").write_text(REGISTRY.replace("Two", "Three"))
     assert "op_proto/drop.h" in generate(project).written
     assert before == {path: path.stat().st_mtime_ns for path in before}
-    assert len(before) == 5
+    assert len(before) == 6
 
 
 def test_check_reports_drift_and_writes_nothing(project):

@@ -1,4 +1,6 @@
+import gc
 import json
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -156,14 +158,46 @@ def test_export_inlines_the_vocabulary_and_uses_a_packages_names(g, ids, tmp_pat
     )
 
 
-def test_export_refuses_nodes_that_a_device_would_merge(g, ids, tmp_path):
-    a, b, c = (
-        ops.uniform_candidate_sampler(ids, 1, 1, True, 5, 1, seed2)[0] for seed2 in (0, 0, 1)
-    )
-    with pytest.raises(ow.InvalidArgumentError, match="vary seed2"):
-        exported(g, tmp_path, {"a": a, "b": b})
-    assert not (tmp_path / "model.pb").exists()
-    assert len(exported(g, tmp_path, {"a": a, "c": c})) == 5
+def test_equal_nodes_keep_a_stream_each_and_are_exported(g, ids, tmp_path):
+    a, b = (ops.uniform_candidate_sampler(ids, 1, 4, True, 2**40, 1)[0] for _ in range(2))
+    first, second = g.compile([a, b])(ids=[[0]])
+    assert first.tolist() == second.tolist()
+    assert len(exported(g, tmp_path, {"a": a, "b": b})) == 5
+
+
+def test_an_export_holds_the_counts_that_the_graph_was_made_with(g, ids, tmp_path):
+    words = tmp_path / "words"
+    words.write_text("a,3\nb,4\n")
+    sample = ops.fixed_unigram_candidate_sampler(ids, 1, 1, True, 2, words, name="draw")
+    for change in (lambda: words.write_text("a,9\nb,1\n"), words.unlink):
+        change()
+        attrs = exported(g, tmp_path, {"out": sample[0]})["draw"].attr
+        assert next(each.value.list.f for each in attrs if each.key == "unigrams") == [3, 4]
+
+
+def test_an_export_replaces_only_a_graph(g, ids, tmp_path):
+    cli("export", "--oplist", "model.pb", cwd=tmp_path)
+    for content in ((tmp_path / "model.pb").read_bytes(), b"notes\n", b"\n\x03abc"):
+        (tmp_path / "model.pb").write_bytes(content)
+        with pytest.raises(FileExistsError, match="is not a GraphDef"):
+            exported(g, tmp_path, {"out": ids})
+        assert (tmp_path / "model.pb").read_bytes() == content
+
+
+def test_a_dropped_graph_frees_its_constants_at_once():
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for _ in range(5):
+            graph = ow.Graph()
+            total = ops.add(graph.input("x", "float64", ()), np.zeros(500_000))
+            sampler = ops.UniformCandidateSampler(1, 1, True, 5)
+            graph.compile([total, sampler(graph.constant([[1]], "int64"))[0]])(x=1)
+        del graph, total
+        assert tracemalloc.get_traced_memory()[0] < 1_000_000
+    finally:
+        tracemalloc.stop()
+        gc.enable()
 
 
 @pytest.mark.parametrize("size", [2, 50_000])

@@ -1,6 +1,7 @@
 import re
 import sys
 import weakref
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ import opwright as ow
 from helpers import ROOT, run
 
 torch = pytest.importorskip("torch")
+checkpoint = pytest.importorskip("torch.utils.checkpoint").checkpoint
+make_fx = pytest.importorskip("torch.fx.experimental.proxy_tensor").make_fx
 
 LOSSES = [ow.losses.sampled_softmax_loss, ow.losses.nce_loss]
 WORKERS = Path(__file__).with_name("workers.py")
@@ -114,3 +117,56 @@ def test_the_backward_pass_frees_the_logits_and_ignores_autocast(loss):
     with torch.autocast("cpu"):
         torch.testing.assert_close(torch.autograd.grad(result.sum(), tensors), expected)
     assert kept() is None
+
+
+def gradients_of(function, reentrant=None):
+    tensors = model(torch.float64)
+    if reentrant is not None:
+        function = partial(checkpoint, function, use_reentrant=reentrant)
+    losses = function(*tensors)
+    losses.sum().backward()
+    return losses, *(tensor.grad for tensor in tensors)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("reentrant", [False, True])
+def test_a_checkpoint_gives_the_same_gradients_or_is_refused(loss, reentrant):
+    labels = torch.arange(5)[:, None]
+
+    def step(w, b, x, draw=lambda: None, **options):
+        return loss(w, b, labels, x, 3, 9, 1, draw(), **options)
+
+    torch.testing.assert_close(gradients_of(step, reentrant), gradients_of(step))
+    tensors = model(torch.float64)
+    assert len({step(*tensors).sum().item() for _ in range(20)}) > 5
+    with pytest.raises(ow.InvalidArgumentError, match="with a seed, a checkpoint"):
+        gradients_of(partial(step, seed=1), reentrant)
+    sampler = ow.ops.UniformCandidateSampler(1, 3, True, 9, seed=1)
+    with pytest.raises(ow.InvalidArgumentError, match="outside the checkpointed function"):
+        gradients_of(partial(step, draw=lambda: sampler(labels)), reentrant)
+    if not reentrant:
+        with pytest.raises(ow.InvalidArgumentError, match="another sample"):
+            gradients_of(partial(step, draw=lambda: sampler(labels.numpy())), reentrant)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: ow.ops.add(x, 1.0),
+        lambda x: ow.ops.add_n([x, x]),
+        lambda x: ow.ops.identity([x, x]),
+        lambda x: ow.ops.bucketize([0.5], x),
+        lambda x: ow.ops.approximate_equal(0.0, 1.0, x[0]),
+        lambda x: ow.sets.size(x.long()),
+        lambda x: ow.losses.nce_loss(x[:, None], x, [0, 1], x[:, None], 1, 2),
+    ],
+)
+def test_a_trace_would_freeze_the_result(call):
+    def function(x):
+        return x + torch.as_tensor(call(x)).sum()
+
+    for trace in (torch.jit.trace, lambda f, x: make_fx(f)(x)):
+        with pytest.raises(ow.InvalidArgumentError, match="freeze its result"):
+            trace(function, torch.ones(2))
+    function(torch.ones(2))

@@ -5,6 +5,7 @@ import pytest
 from scipy import sparse
 
 import opwright as ow
+from helpers import python
 
 A, B = [[1, 2, 2], [0, 3, 9]], [[2, 4, 5], [3, 0, 0]]
 
@@ -94,3 +95,69 @@ def test_sparse_tensor_conversions():
         ow.SparseTensor([[-1, 0]], [1], [2, 2]).to_dense()
     with pytest.raises(ow.InvalidArgumentError, match=r"must be \[n, rank\]"):
         ow.SparseTensor([[0, 0]], [1, 2], [2, 2])
+
+
+def test_what_holds_for_an_array_holds_inside_a_list():
+    masked = np.ma.array([5, 6], mask=[0, 1])
+    for rows in ([masked], [[1], masked], ([np.array([1]), masked],)):
+        with pytest.raises(ow.InvalidArgumentError, match="masked"):
+            ow.sets.union(rows, [9])
+    mixed = [np.int64([-1]), np.uint64([2**53 + 1, 3])]
+    assert ow.sets.union(mixed, [3]).to_list() == [[-1, 3], [3, 2**53 + 1]]
+
+
+@pytest.mark.parametrize("kind", [int, str])
+@pytest.mark.parametrize("ragged", [False, True])
+def test_a_long_vector_beside_rows(kind, ragged):
+    rng = np.random.default_rng(0)
+    rows = [list(map(kind, rng.integers(0, 400, n % 4 if ragged else 3))) for n in range(30)]
+    vector = list(map(kind, rng.integers(0, 300, 500)))
+    for ours, theirs in (
+        (ow.sets.union, set.union),
+        (ow.sets.intersection, set.intersection),
+        (ow.sets.difference, set.difference),
+    ):
+        assert ours(rows, vector).to_list() == [sorted(theirs({*r}, {*vector})) for r in rows]
+        assert ours(vector, rows).to_list() == [sorted(theirs({*vector}, {*r})) for r in rows]
+
+
+def test_a_vector_is_not_copied_for_each_row():
+    python(
+        """
+        rows, vector = np.zeros((100_000, 4), int), np.arange(50_000)
+        assert ow.sets.difference(rows, vector).values.size == 0
+        assert ow.sets.intersection(vector, rows).values.size == 100_000
+        assert ow.sets.difference(vector, rows, aminusb=False).values.size == 0
+        assert ow.sets.union(rows, vector % 2).values.size == 200_000
+        """,
+        memory=2 << 30,
+    )
+
+
+def test_a_sparse_tensor_of_any_width():
+    indices = [[4, 0], [0, 2**62 - 1], [2, 0], [0, 7], [3, 0]]
+    assert ow.SparseTensor(indices, [1, 2, 3, 4, 5], [5, 2**62]).to_list() == [
+        [4, 2],
+        [],
+        [3],
+        [5],
+        [1],
+    ]
+
+
+def test_padding_keeps_its_value_or_is_refused():
+    def padded(values, padding):
+        return ow.SparseTensor([[0]], values, [2]).to_dense(padding).tolist()
+
+    assert padded([3], -1.0) == [3, -1]
+    assert padded([True], 0) == [True, False]
+    assert padded(["a"], "longer") == ["a", "longer"]
+    assert np.isnan(padded([0.5], np.nan)[1])
+    for values, padding in (
+        ([3], -0.5),
+        ([3], np.nan),
+        (np.uint8([3]), -1),
+        (np.float16([1]), 1e9),
+    ):
+        with pytest.raises(ow.InvalidArgumentError, match="default_value"):
+            padded(values, padding)

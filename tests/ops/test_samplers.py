@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import opwright as ow
-from helpers import assert_same
+from helpers import assert_same, attrs_and_state, restored_with
 from op_specs import samplers
 from op_specs.philox import block
 from oracles import record_vectors
@@ -60,11 +60,10 @@ def test_successive_calls_follow_the_reference(op, classes, sampled, unique):
 
 def test_the_counter_carries_across_every_word():
     ours, reference = make("UniformCandidateSampler", num_sampled=200, range_max=2**40, seed2=-1)
-    function, (*arguments, _) = ours.__reduce__()
     for start in (2**32 - 20, 2**64 - 20, 2**128 - 20):
         reference.counter = start
         assert_same(
-            function(*arguments, start.to_bytes(16, "little"))([[0]]), reference([[0]]), rtol=1e-5
+            restored_with(ours, start.to_bytes(16, "little"))([[0]]), reference([[0]]), rtol=1e-5
         )
 
 
@@ -144,9 +143,9 @@ def test_huge_ids_have_accurate_counts():
 @pytest.mark.parametrize("classes", [10, 2_000_000_000])
 def test_learning_goes_on_past_32_bits(classes):
     ours, reference = make("LearnedUnigramCandidateSampler", range_max=classes, num_sampled=50)
-    function, (*arguments, state) = ours.__reduce__()
+    _, state = attrs_and_state(ours)
     seen = 2**32 - classes - 6
-    ours = function(*arguments, state[:16] + np.array([1, 7, seen], "<u8").tobytes())
+    ours = restored_with(ours, state[:16] + np.array([1, 7, seen], "<u8").tobytes())
     reference.distribution.seen[7] = seen
     reference.distribution.total += seen
     for _ in range(5):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import opwright as ow
-from helpers import assert_same
+from helpers import assert_same, attrs_and_state
 
 COUNTS = [5, 1200, 3.5]
 SAME_AS_CLEAN = {
@@ -31,6 +31,14 @@ SAME_AS_CLEAN = {
     "three decimals": "a\t5.000\nb\t1200.000\nc\t3.500\n",
     "aligned columns": "a       5\nbb   1200\nc     3.5\n",
     "trailing separators": 'word,count,,\na,5,,\nb,1200,,\nc,3.5,"",""\n',
+    "a rank after the count": "word,count,rank\na,5,2\nb,1200,1\nc,3.5,3\n",
+    "a tag after the count": 'Word\tFreq\ttag\na\t5\tn\n"b\tb"\t1200\t\nc\t3.5\tv\n',
+    "the count first": "count,word\n5,a\n1200,b,b\n3.5,7\n",
+    "a count among words": "id;token_count;country\n0;5;1\n1;1200;1\n2;3.5;9\n",
+    "commas in words under a header": 'word,count\n",",5\nb,c,1200\n"1,2",3.5\n',
+    "r's write.table": '"count" "rank"\n"a" 5 2\n"b" 1200 1\n"c" 3.5 3\n',
+    "an id before the count": "0\ta\t5\n1\tb\t1200\n2\tc\t3.5\n",
+    "tensorflow's, with a lone count": "5\nb,7,1200\nc,3.5\n",
     "pandas series": ",0\na,5\nb,1200\nc,3.5\n",
     "pandas frame": ",word,count\n0,a,5.0\n1,b,1200.0\n2,c,3.5\n",
     "pandas unnamed frame": ",0,1\n0,a,5.0\n1,b,1200.0\n2,c,3.5\n",
@@ -54,6 +62,19 @@ REFUSED = {
     "a,5\nb,-3\nc,3\n": "line 2: '-3' is not a valid count",
     "a,\nb,2\nc,3\n": "there are 2 ids.*line 1, 'a', has no number",
     "3 100\na 5\nb 2\nc 3\n": "there are 4 ids.*line 1, '3 100', was read as a word",
+    "word,count\nthe,1,200\nof,800\nand,3\n": "line 2: '1,200' is ambiguous",
+    "word,count\nthe,2\nof,800\nand,3,5\n": "line 4: '3,5' is ambiguous",
+    "word,count,rank\nthe,1,200,1\nof,800,2\nand,3,3\n": "line 2: '1,200' is ambiguous",
+    "count,word\n1,200,the\n800,of\n3,and\n": "line 2: '1,200' is ambiguous",
+    "word,count\nthe,1,200\nof,2,800\nand,3,000\n": "line 2: '1,200' is ambiguous",
+    "the 1 200\nof 800\nand 3\n": "line 1: '1 200' is ambiguous",
+    "the 1 200\nof 2 800\nand 3 000\n": "line 1: '1 200' is ambiguous",
+    "the 9\nof 1\u00a0200\nand 3\n": "line 2: '1 200' is ambiguous",
+    "word,hits,rank\nthe,60,2\nof,70,1\nand,10,3\n": "line 2: .* ends in a rank",
+    "the\t60\t1\nof\t30\t2\nand\t10\t3\n": "line 1: .* ends in a rank",
+    "90\n0\tash\t10\n1\tbirch\t20\n": "line 1: '90' has no word",
+    "word 3 n\n" * 20: "none of its first lines ends in a number; line 1 is 'word 3 n'",
+    "[PAD]\n" + "the\n" * 30 + "1\n": "none of its first lines ends in a number; line 1",
     "": "holds no counts",
 }
 
@@ -82,6 +103,26 @@ def test_refused(path, text):
     path.write_text(text)
     with pytest.raises(ow.InvalidArgumentError, match=f"词表.csv.*{REFUSED[text]}|{REFUSED[text]}"):
         sample(path)
+
+
+@pytest.mark.parametrize(
+    ("separator", "line", "message"),
+    [
+        (",", "x,1,200", "'1,200' is ambiguous"),
+        (" ", "x 1 200", "'1 200' is ambiguous"),
+        ("\t", "x\t1.200", "'1.200' is ambiguous"),
+        ("\t", "12", "'12' has no word"),
+        (";", "x;-1", "'-1' is not a valid count"),
+    ],
+)
+def test_a_fault_far_down_a_long_file(path, separator, line, message):
+    lines = [f"word{separator}count", *(f"w{n}{separator}{n}" for n in range(3000))]
+    path.write_text("\n".join(lines))
+    sampler = ow.ops.FixedUnigramCandidateSampler(1, 1, False, 3000, path)
+    assert attrs_and_state(sampler)[0]["unigrams"].tolist() == list(range(3000))
+    path.write_text("\n".join([*lines[:2500], "", line, *lines[2501:]]))
+    with pytest.raises(ow.InvalidArgumentError, match=f"line 2502: {message}"):
+        ow.ops.FixedUnigramCandidateSampler(1, 1, False, 3000, path)
 
 
 def test_files_that_are_not_text(path):
@@ -146,6 +187,9 @@ def test_remapping_refuses(tmp_path):
     for arguments, attrs, message in (
         (("a\nb\nc\n", "a\n\nb\n"), {}, "old_vocab_file.*line 2 is blank"),
         (("a\nb\nc\n", "a\nb\na\n"), {}, "line 3: 'a' repeats line 1"),
+        (("a\t-1.5\nb\t-2\nc\t0\n", "b\t-0.7\na\t-3\n"), {}, "second column, so 'a', on line 1"),
+        (("a\nb\nc\n", "word,count\nc,7\nb,3\n"), {}, "old_vocab_file.*second column, so 'b'"),
+        (("0 a\n1 b\n2 c\n", "0 c\n1 b\n"), {}, "new_vocab_file.*second column, so 'c'"),
         (("a\n", "a\n"), {}, "num_new_vocab is 3.*only 1 words"),
         (("a\nb\nc\n", "a\n"), {"old_vocab_size": 2}, "old_vocab_size is 2"),
     ):

@@ -10,6 +10,8 @@ from opwright.codegen.loader import load_registry
 import opwright as ow
 from helpers import ROOT, assert_same, flatten
 from op_specs import SPECS, general
+from opwright.model.analysis import symbols
+from opwright.model.expressions import Role
 from opwright.testing.derivation import PROFILES, Deriver
 
 tf = pytest.importorskip("tensorflow")
@@ -119,9 +121,8 @@ def test_derived_cases(op):
     ):
         sketch = deriver.sketch(dtypes, profile, attempt)
         if attempt > 9:
-            sketch.values |= {
-                name: () for name, kind in DECLARED[op].symbols().items() if kind == "group"
-            }
+            bound = symbols(DECLARED[op]).items()
+            sketch.values |= {name: () for name, role in bound if role is Role.GROUP}
         if (arguments := deriver.arguments(sketch)) is None:
             continue
         try:

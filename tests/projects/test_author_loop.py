@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import opwright as ow
-from helpers import cli, python, run, write
+from helpers import cli, edit, python, run, write
 
 COUNTER = {
     "ops.yaml": "schema: 1\nops:\n  Tick:\n    outputs:\n      y: int64[]\n",
@@ -24,11 +24,6 @@ COUNTER = {
         }
     """,
 }
-
-
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
 
 
 @pytest.fixture

@@ -149,3 +149,72 @@ def test_refusals_name_the_choice_of_dtypes_and_the_longest_list():
         ow.ops.add([b"a"], [b"b"])
     with pytest.raises(ow.InvalidArgumentError, match="a list holds at most 65536"):
         ow.ops.add_n([BASE] * 65537)
+
+
+MASKED = np.ma.array([5, 6], mask=[0, 1])
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype"),
+    [
+        ([1, 2**63 + 1], "uint64"),
+        (([2**63 + 1], [1]), "uint64"),
+        ([np.int64([1]), np.uint64([2**63 + 1])], "uint64"),
+        ([np.int64([-1]), np.uint64([2**53 + 1])], "int64"),
+        ([0.5, 2**24 + 1], "float64"),
+        ([0.5, np.float64(0.1)], "float64"),
+        ([[0.5], np.int32([2**24 + 1])], "float64"),
+        ([0.5, 3], "float32"),
+    ],
+)
+def test_no_member_of_a_list_changes(value, dtype):
+    for _ in range(2):
+        result = ow.ops.identity(value)
+        expected = np.array(value, object).ravel().tolist()
+        assert result.dtype == dtype
+        assert result.ravel().tolist() == expected
+
+
+@pytest.mark.filterwarnings("ignore:Warning. converting a masked element")
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        ([MASKED], "masked"),
+        (([[1, 2]], [MASKED]), "masked"),
+        ([1, np.ma.masked], "masked"),
+        ([["a", "b"], MASKED.astype(str)], "masked"),
+        ([-1, 2**63], "no integer dtype"),
+        ([0.5, 2**53 + 1], "9007199254740993, which float64 cannot"),
+        ([np.float32([1]), np.int64([2**53 + 1])], "cannot represent"),
+        ([np.array([1]), ["a"]], "all strings or all numbers"),
+        ([1, 2**64], "up to 64 bits"),
+    ],
+)
+def test_a_list_that_would_change_is_refused(value, message):
+    for call in (ow.ops.identity, ow.Graph().constant, lambda x: ow.SparseTensor([], x, [])):
+        with pytest.raises(ow.InvalidArgumentError, match=message):
+            call(value)
+
+
+def test_strings_beside_an_array_keep_their_nuls():
+    union = ow.ops.dense_to_dense_set_operation([np.array(["a"]), ["b\0"]], [["a"], ["b"]], "union")
+    assert union.result_values.tolist() == [b"a", b"b", b"b\0"]
+
+
+def test_a_remembered_conversion_refuses_what_the_first_would():
+    halves, bytes_ = np.zeros(1, np.float16), np.zeros(1, np.uint8)
+    for other, fine, refused in (
+        (halves, [2048], [2049]),
+        (halves, [60000.0], [65520.0]),
+        (bytes_, [255], [256]),
+        (bytes_, [1], [-1]),
+    ):
+        for _ in range(3):
+            assert ow.ops.add(other, fine).tolist() == np.array(fine, other.dtype).tolist()
+        with pytest.raises(ow.InvalidArgumentError, match="cannot represent"):
+            ow.ops.add(other, refused)
+    hits = ow.ops.ComputeAccidentalHits(1)
+    for _ in range(3):
+        hits(np.uint64([[1]]), [1])
+    with pytest.raises(ow.InvalidArgumentError, match="cannot represent"):
+        hits(np.uint64([[2**63]]), [1])

@@ -1,7 +1,9 @@
+import zipfile
+
 import numpy as np
 import pytest
 
-from helpers import cli
+from helpers import ROOT, cli, write
 from opwright.cli import main
 
 SAMPLER = [
@@ -93,3 +95,30 @@ def test_bench_separates_the_kernel_from_the_overhead(opwright):
 def test_text_that_the_terminal_cannot_show_is_escaped(tmp_path):
     (tmp_path / "ops.yaml").write_text("schema: 1\nops: {Word: {doc: 词}}", "utf-8")
     assert "\\u8bcd" in cli("show", "Word", tmp_path, env={"PYTHONIOENCODING": "ascii"})
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["run", "Identity", "-i", "input=[1]", "-o"],
+        ["export", "--oplist"],
+        ["import", ROOT / "op_proto" / "add.h", "--force", "-o"],
+    ],
+)
+def test_a_command_replaces_only_its_own_kind_of_file(tmp_path, command):
+    with zipfile.ZipFile(tmp_path / "report.docx", "w") as archive:
+        archive.writestr("document.xml", "<text/>")
+    others = {"kernel.cc": '#include "generated/add.h"\n', "ci.yml": "on: push\njobs: {}\n"}
+    for path in (write(tmp_path, others) / name for name in (*others, "report.docx")):
+        before = path.read_bytes()
+        assert "exists and is not" in cli(*command, path, cwd=tmp_path, status=1)
+        assert path.read_bytes() == before
+
+    real, link = tmp_path / "real", tmp_path / "link"
+    real.touch(0o600)
+    link.symlink_to(real)
+    for _ in range(2):
+        cli(*command, link, cwd=tmp_path)
+    assert link.is_symlink()
+    assert real.stat().st_size > 0
+    assert real.stat().st_mode & 0o777 == 0o600

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import opwright as ow
-from helpers import assert_same, python
+from helpers import assert_same, attrs_and_state, python, restored_with
 
 STORED = json.loads(Path(__file__).with_name("pickles_format_1.json").read_text())
 
@@ -90,15 +90,32 @@ def test_pickles_of_format_1_still_open(name):
 def test_damaged_state_is_refused():
     sampler = ow.ops.LearnedUnigramCandidateSampler(1, 2, True, 9, seed=1)
     sampler([[4]])
-    restore, (version, *middle, state) = sampler.__reduce__()
-    for arguments, message in (
-        ((version + 1, *middle, state), "format 2.*upgrade"),
-        ((version, *middle, state[:-1]), "ends early"),
-        ((version, *middle, state + b"x"), "longer"),
-        ((version, *middle, state[:24] + bytes([9]) + state[25:]), "out of order or range"),
+    restore, (version, *rest) = sampler.__reduce__()
+    with pytest.raises(ow.InvalidArgumentError, match=r"format 3.*upgrade"):
+        restore(version + 1, *rest)
+    _, state = attrs_and_state(sampler)
+    for damaged, message in (
+        (state[:-1], "ends early"),
+        (state + b"x", "longer"),
+        (state[:24] + bytes([9]) + state[25:], "out of order or range"),
     ):
         with pytest.raises(ow.InvalidArgumentError, match=message):
-            restore(*arguments)
+            restored_with(sampler, damaged)
+
+
+@pytest.mark.parametrize("protocol", [2, pickle.HIGHEST_PROTOCOL])
+def test_no_flipped_bit_in_a_state_or_an_attribute_is_accepted(protocol):
+    weights = np.float32([3, 1, 4])
+    sampler = ow.ops.FixedUnigramCandidateSampler(1, 2, False, 3, unigrams=weights, seed=77)
+    sampler([[1]])
+    assert_same(pickle.loads(pickle.dumps(sampler, protocol))([[1]]), copy.copy(sampler)([[1]]))
+    stored = pickle.dumps(sampler)
+    for part in (attrs_and_state(sampler)[1], weights.tobytes(), bytes([77]) + b"\x8c\x05seed2"):
+        start = stored.index(part)
+        for at in range(start, start + (1 if b"seed2" in part else len(part))):
+            damaged = stored[:at] + bytes([stored[at] ^ 1]) + stored[at + 1 :]
+            with pytest.raises(ow.InvalidArgumentError, match="checksum"):
+                pickle.loads(damaged)
 
 
 @pytest.mark.parametrize("batch", [1, 6000])
@@ -208,6 +225,8 @@ FIXED_OBJECT = "ow.ops.FixedUnigramCandidateSampler(1, 8, True, 5000, unigrams=n
         (f"{LEARNED_OBJECT}(np.arange(2000)[:, None] * 50)", 10_000),
         (f"{FIXED_OBJECT}(labels)", 10_000),
         ("ow.ops.add_n([labels] * (i + 1))", 600),
+        ("ow.ops.uniform_candidate_sampler(labels, 1, 8, True, 1000 + i)", 150_000),
+        ("ow.ops.learned_unigram_candidate_sampler(labels, 1, 8, True, 10**6, i + 1)", 5000),
     ],
     ids=[
         "calls",
@@ -217,11 +236,51 @@ FIXED_OBJECT = "ow.ops.FixedUnigramCandidateSampler(1, 8, True, 5000, unigrams=n
         "learned objects",
         "fixed objects",
         "list lengths",
+        "unseeded attribute sets",
+        "learned seeds",
     ],
 )
 def test_memory_stays_bounded(tmp_path, step, count):
     (tmp_path / "words").write_text("1\n" * 10**6)
     python(MEMORY.replace("STEP", step).replace("COUNT", str(count)), cwd=tmp_path)
+
+
+def test_a_learned_sampler_takes_little_for_each_id_seen():
+    python(
+        MEMORY.partition("labels =")[0]
+        + """sampler = ow.ops.LearnedUnigramCandidateSampler(1, 8, True, 2 * 10**9)
+    ids = np.random.default_rng(0).integers(0, 2 * 10**9, (1000, 1000, 1))
+    before = resident()
+    for batch in ids:
+        sampler(batch)
+    assert (resident() - before) * 2**20 < 100 * ids.size
+    """
+    )
+
+
+def test_the_state_of_function_calls_has_a_limit():
+    python(
+        """
+        labels = np.arange(0, 10**6, 5)[:, None]
+        def learn(seed):
+            return ow.ops.learned_unigram_candidate_sampler(labels, 1, 1, True, 10**6, seed)
+        def draw():
+            return ow.ops.uniform_candidate_sampler([[0]], 1, 1, True, 2**60, 1)[0].item()
+        expected = ow.ops.UniformCandidateSampler(1, 1, True, 2**60, 1)
+        assert draw() == expected([[0]])[0]
+        try:
+            for seed in range(1, 2000):
+                learn(seed)
+        except ow.ResourceExhaustedError as error:
+            assert "limit of 1024 MiB" in str(error) and "reset_state" in str(error)
+        assert 50 < seed < 1999
+        assert draw() == expected([[0]])[0]
+        ow.ops.LearnedUnigramCandidateSampler(1, 1, True, 10**6, 1)(labels)
+        ow.reset_state()
+        learn(seed)
+        """,
+        memory=4 << 30,
+    )
 
 
 def test_a_graph_does_not_keep_its_largest_intermediates():

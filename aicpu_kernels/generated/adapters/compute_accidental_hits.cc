@@ -14,9 +14,9 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
       launch.Input<int64_t>(in.sampled_candidates),
       symbols.batch.value(),
       symbols.num_sampled.value(),
-      launch.Output<int32_t>("indices", out.indices, BoundedAxes{0}),
-      launch.Output<int64_t>("ids", out.ids, BoundedAxes{0}),
-      launch.Output<float>("weights", out.weights, BoundedAxes{0}),
+      launch.BoundedOutput<int32_t>("indices", out.indices),
+      launch.BoundedOutput<int64_t>("ids", out.ids),
+      launch.BoundedOutput<float>("weights", out.weights),
   };
   return Run(attrs, args);
 }

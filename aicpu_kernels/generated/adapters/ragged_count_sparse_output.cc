@@ -18,8 +18,8 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
       symbols.edges.value(),
       symbols.size.value(),
       symbols.weight_dims.dims(),
-      launch.Output<int64_t>("output_indices", out.output_indices, BoundedAxes{0}),
-      launch.Output<output_type>("output_values", out.output_values, BoundedAxes{0}),
+      launch.BoundedOutput<int64_t>("output_indices", out.output_indices),
+      launch.BoundedOutput<output_type>("output_values", out.output_values),
       launch.Output<int64_t>("output_dense_shape", out.output_dense_shape),
   };
   return Run(attrs, args);

@@ -21,8 +21,8 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
       symbols.nnz1.value(),
       symbols.group.dims(),
       symbols.nnz2.value(),
-      launch.Output<int64_t>("result_indices", out.result_indices, BoundedAxes{0}),
-      launch.Output<T>("result_values", out.result_values, BoundedAxes{0}),
+      launch.BoundedOutput<int64_t>("result_indices", out.result_indices),
+      launch.BoundedOutput<T>("result_values", out.result_values),
       launch.Output<int64_t>("result_shape", out.result_shape),
   };
   return Run(attrs, args);

@@ -36,9 +36,9 @@ Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const
 
   // Outputs
   symbols.hits = UpTo(batch * num_true * num_sampled);
-  check.Output("indices", out.indices, DType::kInt32, {symbols.hits});
-  check.Output("ids", out.ids, DType::kInt64, {symbols.hits});
-  check.Output("weights", out.weights, DType::kFloat32, {symbols.hits});
+  check.Output("indices", out.indices, DType::kInt32, {Chosen(symbols.hits)});
+  check.Output("ids", out.ids, DType::kInt64, {Chosen(symbols.hits)});
+  check.Output("weights", out.weights, DType::kFloat32, {Chosen(symbols.hits)});
   return check.status();
 }
 

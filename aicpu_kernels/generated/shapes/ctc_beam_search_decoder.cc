@@ -50,11 +50,11 @@ Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const
   symbols.labels = UpTo(time * batch);
   out.decoded_indices.resize(check.ListLength("top_paths", attrs.top_paths));
   for (TensorSpec& spec : out.decoded_indices) {
-    check.Output("decoded_indices", spec, DType::kInt64, {symbols.labels, 2});
+    check.Output("decoded_indices", spec, DType::kInt64, {Chosen(symbols.labels), 2});
   }
   out.decoded_values.resize(check.ListLength("top_paths", attrs.top_paths));
   for (TensorSpec& spec : out.decoded_values) {
-    check.Output("decoded_values", spec, DType::kInt64, {symbols.labels});
+    check.Output("decoded_values", spec, DType::kInt64, {Chosen(symbols.labels)});
   }
   out.decoded_shape.resize(check.ListLength("top_paths", attrs.top_paths));
   for (TensorSpec& spec : out.decoded_shape) {

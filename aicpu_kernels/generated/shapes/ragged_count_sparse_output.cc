@@ -53,8 +53,8 @@ Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const
 
   // Outputs
   symbols.entries = UpTo(size);
-  check.Output("output_indices", out.output_indices, DType::kInt64, {symbols.entries, 2});
-  check.Output("output_values", out.output_values, symbols.output_type, {symbols.entries});
+  check.Output("output_indices", out.output_indices, DType::kInt64, {Chosen(symbols.entries), 2});
+  check.Output("output_values", out.output_values, symbols.output_type, {Chosen(symbols.entries)});
   check.Output("output_dense_shape", out.output_dense_shape, DType::kInt64, {2});
   return check.status();
 }

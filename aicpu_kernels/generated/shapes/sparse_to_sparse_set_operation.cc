@@ -71,8 +71,9 @@ Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const
               IsChoice(attrs.set_operation, SetOperationChoice::kIntersection),
               Min(nnz1, nnz2), nnz1 + nnz2))));
   check.Output(
-      "result_indices", out.result_indices, DType::kInt64, {symbols.count, Len(group) + 1});
-  check.Output("result_values", out.result_values, symbols.T, {symbols.count});
+      "result_indices", out.result_indices, DType::kInt64,
+      {Chosen(symbols.count), Len(group) + 1});
+  check.Output("result_values", out.result_values, symbols.T, {Chosen(symbols.count)});
   check.Output("result_shape", out.result_shape, DType::kInt64, {Len(group) + 1});
   return check.status();
 }

@@ -209,13 +209,10 @@ void* Launch::FixedOutput(const char* name, const TensorSpec& output) {
   return tensor.GetData();
 }
 
-PendingOutput& Launch::Defer(const char* name, TensorSpec& output, BoundedAxes axes,
-                             size_t element_size) {
+PendingOutput& Launch::Defer(const char* name, TensorSpec& output, size_t element_size) {
   NextOutput(name, output);
-  uint32_t bits = 0;
-  for (const int axis : axes) bits |= 1U << (axis < 0 ? axis + output.shape.rank() : axis);
   return pending_.emplace_front(
-      PendingOutput{name, next_output_ - 1, bits, element_size, &output, false, {}});
+      PendingOutput{name, next_output_ - 1, element_size, &output, false, {}});
 }
 
 void* Launch::Provide(const char* name, uint32_t index, uint64_t bytes) {
@@ -230,15 +227,15 @@ void* Launch::Provide(const char* name, uint32_t index, uint64_t bytes) {
 View<char> AllocatePending(PendingOutput& output, Dims counts) {
   Launch* const launch = Launch::Current();
   if (launch == nullptr || output.allocated ||
-      counts.size() != __builtin_popcount(output.bounded_axes)) {
+      counts.size() != __builtin_popcount(output.spec->chosen_axes)) {
     Fail(BrokenShape("output '", output.name,
                      "' must be allocated once, outside ParallelFor, with ",
-                     __builtin_popcount(output.bounded_axes), " count(s)"));
+                     __builtin_popcount(output.spec->chosen_axes), " count(s)"));
   }
   Shape& shape = output.spec->shape;
   const int64_t* count = counts.begin();
   for (int axis = 0; axis < shape.rank(); ++axis) {
-    if ((output.bounded_axes >> axis & 1) == 0) continue;
+    if ((output.spec->chosen_axes >> axis & 1) == 0) continue;
     if (*count < 0 || *count > shape[axis].max()) {
       Fail(BrokenShape("output '", output.name, "' was given the count ", *count,
                        ", which passes its bound of ", shape[axis].max()));
@@ -283,18 +280,23 @@ Status Launch::FinishOutputs() {
   return Ok();
 }
 
-Status Launch::SameCount(const char* size, const TensorSpec& a, int axis_a, const TensorSpec& b,
-                         int axis_b) {
-  const int64_t first = a.shape.dims()[axis_a < 0 ? axis_a + a.shape.rank() : axis_a];
-  const int64_t second = b.shape.dims()[axis_b < 0 ? axis_b + b.shape.rank() : axis_b];
+Status Launch::SameCount(const char* size, const TensorSpec& a, int nth_a, const TensorSpec& b,
+                         int nth_b) {
+  const auto count_of = [](const TensorSpec& output, int nth) {
+    uint32_t axes = output.chosen_axes;
+    for (int i = 0; i < nth; ++i) axes &= axes - 1;
+    return output.shape.dims()[__builtin_ctz(axes)];
+  };
+  const int64_t first = count_of(a, nth_a);
+  const int64_t second = count_of(b, nth_b);
   if (first == second) return Ok();
   return BrokenShape("the kernel chose both ", first, " and ", second, " for '", size, "'");
 }
 
-Status Launch::SameCount(const char* size, const std::vector<TensorSpec>& a, int axis_a,
-                         const std::vector<TensorSpec>& b, int axis_b) {
+Status Launch::SameCount(const char* size, const std::vector<TensorSpec>& a, int nth_a,
+                         const std::vector<TensorSpec>& b, int nth_b) {
   for (size_t i = 0; i < a.size(); ++i) {
-    OPWRIGHT_RETURN_IF_ERROR(SameCount(size, a[i], axis_a, b[i], axis_b));
+    OPWRIGHT_RETURN_IF_ERROR(SameCount(size, a[i], nth_a, b[i], nth_b));
   }
   return Ok();
 }

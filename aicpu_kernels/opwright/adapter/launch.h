@@ -23,13 +23,9 @@
 
 namespace opwright {
 
-// The dimensions that the kernel chooses. A negative axis counts from the end.
-using BoundedAxes = std::initializer_list<int>;
-
 struct PendingOutput {
   const char* name;
   uint32_t index;
-  uint32_t bounded_axes;  // One bit for each.
   // Zero for strings, which are gathered in `strings` and laid out when the launch ends.
   size_t element_size;
   TensorSpec* spec;  // The bounds at first, then the chosen shape.
@@ -115,52 +111,60 @@ class Launch {
 
   template <class T>
   std::vector<In<T>> Input(const std::vector<TensorSpec>& inputs) {
-    std::vector<In<T>> views;
-    views.reserve(inputs.size());
-    for (const TensorSpec& input : inputs) views.push_back(Input<T>(input));
-    return views;
+    return ViewsOf(inputs, [&](const TensorSpec& input) { return Input<T>(input); });
   }
 
   template <class T>
   Out<T> Output(const char* name, TensorSpec& output) {
     if constexpr (std::is_same_v<T, String>) {
-      return Output<T>(name, output, BoundedAxes{}).Allocate();
+      return BoundedOutput<T>(name, output).Allocate();
     } else {
       return {static_cast<T*>(FixedOutput(name, output)), output.shape.dims()};
     }
   }
 
   template <class T>
-  Bounded<T> Output(const char* name, TensorSpec& output, BoundedAxes axes) {
-    return Bounded<T>(Defer(name, output, axes, std::is_same_v<T, String> ? 0 : sizeof(T)));
+  Bounded<T> BoundedOutput(const char* name, TensorSpec& output) {
+    return Bounded<T>(Defer(name, output, std::is_same_v<T, String> ? 0 : sizeof(T)));
   }
 
-  template <class T, class... Axes>
-  auto Output(const char* name, std::vector<TensorSpec>& outputs, Axes... axes) {
-    std::vector<decltype(Output<T>(name, outputs[0], axes...))> views;
-    views.reserve(outputs.size());
-    for (TensorSpec& output : outputs) views.push_back(Output<T>(name, output, axes...));
-    return views;
+  template <class T>
+  std::vector<Out<T>> Output(const char* name, std::vector<TensorSpec>& outputs) {
+    return ViewsOf(outputs, [&](TensorSpec& output) { return Output<T>(name, output); });
+  }
+
+  template <class T>
+  std::vector<Bounded<T>> BoundedOutput(const char* name, std::vector<TensorSpec>& outputs) {
+    return ViewsOf(outputs, [&](TensorSpec& output) { return BoundedOutput<T>(name, output); });
   }
 
   // Call it after the kernel, while the outputs' specs are still alive.
   Status FinishOutputs();
-  // Two outputs that share a bounded size must have been given the same count.
-  static Status SameCount(const char* size, const TensorSpec& a, int axis_a, const TensorSpec& b,
-                          int axis_b);
-  static Status SameCount(const char* size, const std::vector<TensorSpec>& a, int axis_a,
-                          const std::vector<TensorSpec>& b, int axis_b);
+  // Two outputs that share a bounded size must have been given the same count. In each it is
+  // the nth of the sizes that the kernel chooses.
+  static Status SameCount(const char* size, const TensorSpec& a, int nth_a, const TensorSpec& b,
+                          int nth_b);
+  static Status SameCount(const char* size, const std::vector<TensorSpec>& a, int nth_a,
+                          const std::vector<TensorSpec>& b, int nth_b);
 
  private:
   friend View<char> AllocatePending(PendingOutput& output, Dims counts);
   friend String KeepString(std::string text);
+
+  template <class Specs, class Make>
+  static auto ViewsOf(Specs& specs, const Make& make) {
+    std::vector<decltype(make(specs[0]))> views;
+    views.reserve(specs.size());
+    for (auto& spec : specs) views.push_back(make(spec));
+    return views;
+  }
 
   void* Keep(int64_t bytes);
   // Returns whether the attributes that the stamp names are at hand.
   bool FindAttrs();
   aicpu::Tensor& NextOutput(const char* name, const TensorSpec& output);
   void* FixedOutput(const char* name, const TensorSpec& output);
-  PendingOutput& Defer(const char* name, TensorSpec& output, BoundedAxes axes, size_t element_size);
+  PendingOutput& Defer(const char* name, TensorSpec& output, size_t element_size);
   static void* Provide(const char* name, uint32_t index, uint64_t bytes);
   const String* UnpackStrings(const TensorSpec& input);
 

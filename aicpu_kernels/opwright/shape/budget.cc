@@ -36,15 +36,14 @@ std::string Explain(Fault fault) {
   switch (fault) {
     case Fault::kNone: break;
     case Fault::kOverflow: return "a number overflows int64";
-    case Fault::kZeroDivision: return "it divides by zero";
+    case Fault::kZeroDivision: return "a number is divided by zero";
     case Fault::kIndex: return "an index is out of range";
     case Fault::kEmpty: return "min() or max() has an empty list";
-    case Fault::kAbsent: return "it computes with None";
+    case Fault::kAbsent: return "a value that is needed is None";
     case Fault::kZeroStep: return "a slice or a range has a step of zero";
-    case Fault::kNotFinite: return "it rounds an infinity or NaN, or sorts NaN";
+    case Fault::kNotFinite: return "an infinity or NaN is rounded, or NaN is sorted";
     case Fault::kNoBroadcast: return LastMismatch();
-    case Fault::kTooLong:
-      return Join({"its lists and loops pass the limit of ", kMaxSteps, " steps"});
+    case Fault::kTooLong: return Join({"lists and loops pass the limit of ", kMaxSteps, " steps"});
   }
   return "";
 }

@@ -245,12 +245,15 @@ void Checker::Output(const char* name, TensorSpec& output, DType dtype,
   output.dtype = dtype;
   Shape& shape = output.shape;
   shape = Shape::Scalar();
+  output.chosen_axes = 0;
   bool has_rank = true;
   for (const Part& part : parts) {
     if (part.list == nullptr) {
+      if (part.is_chosen && shape.rank() < kMaxRank) output.chosen_axes |= 1U << shape.rank();
       shape.Append(part.size);
     } else if (part.list->fault() != Fault::kNone) {
-      status_ = InvalidArgument("output '", name, "' has no shape", Cause(part.list->fault()));
+      status_ = InvalidArgument(rule::Explain(part.list->fault()), ", so output '", name,
+                                "' has no shape");
       return;
     } else {
       has_rank &= part.list->known();

@@ -40,7 +40,15 @@ struct Part {
   Part(const rule::List<Size>& dims) : list(&dims) {}
   Size size;
   const rule::List<Size>* list = nullptr;
+  bool is_chosen = false;
 };
+
+// A size that the kernel chooses.
+inline Part Chosen(Size size) {
+  Part part(size);
+  part.is_chosen = true;
+  return part;
+}
 
 // An input, with the words that an error about it needs.
 struct Operand {

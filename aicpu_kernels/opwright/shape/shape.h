@@ -73,6 +73,8 @@ struct TensorSpec {
   DType dtype = DType::kUnknown;
   const void* data = nullptr;
   bool present = true;  // False for an optional input that was left out.
+  // Of an output: one bit for each axis whose size the kernel chooses.
+  uint32_t chosen_axes = 0;
   Shape shape;
 };
 

@@ -1,13 +1,12 @@
 """Sampled softmax and NCE losses for NumPy arrays and PyTorch tensors, with tf.nn's arguments."""
 
-import sys
 from typing import Any
 
 import numpy as np
 
 from ..errors import InvalidArgumentError
 from ..runtime import arrays
-from ..runtime.tracing import refuse_if_traced
+from ..runtime.tracing import is_tensor, refuse_if_traced
 from . import objectives, sample
 
 __all__ = ["nce_loss", "sampled_softmax_loss"]
@@ -23,14 +22,11 @@ class _Model:
     """The weights, biases and inputs, checked before a sample is drawn for them."""
 
     def __init__(self, loss: str, given: tuple[Any, ...], batch: int, num_classes: int) -> None:
-        tensor_type = getattr(sys.modules.get("torch"), "Tensor", ())
-        self.uses_torch = any(isinstance(value, tensor_type) for value in given)
+        self.uses_torch = any(map(is_tensor, given))
         try:
             for value in given:
                 refuse_if_traced(value)
-            self.tensors = tuple(
-                x if isinstance(x, tensor_type) else arrays.read(x).array for x in given
-            )
+            self.tensors = tuple(x if is_tensor(x) else arrays.read(x).array for x in given)
         except ValueError as error:
             raise InvalidArgumentError(
                 f"{loss}: one of weights, biases and inputs {error}"

@@ -71,12 +71,13 @@ def axis_of(port: Port, position: int) -> int:
     return position - len(dims) if after_group else position
 
 
-def bounded_axes(port: Port) -> dict[int, str]:
-    return {
-        axis_of(port, position): dim.name
-        for position, dim in enumerate(port.dims or ())
-        if isinstance(dim, Name) and dim.role is Role.BOUNDED
-    }
+def is_chosen(dim: Expr) -> bool:
+    return isinstance(dim, Name) and dim.role is Role.BOUNDED
+
+
+def chosen_sizes(port: Port) -> list[str]:
+    """The sizes of an output that the kernel chooses, in order."""
+    return [dim.name for dim in port.dims or () if isinstance(dim, Name) and is_chosen(dim)]
 
 
 def input_read_by(expr: Expr) -> str | None:

@@ -136,7 +136,7 @@ def _compile(project: Project, variant: Variant, folder: Path, progress: bool, l
         # Ninja cleans up after a compiler's error and after Ctrl-C, but not after a full disk.
         if "No space left" not in str(stop):
             sound.write_text(toolchain)
-        if hints := link_errors.explain(str(stop)):
+        if hints := link_errors.explain(str(stop), folder):
             raise BuildError("\n".join([str(stop), *hints])) from None
         raise
     finally:

@@ -15,7 +15,7 @@ from .files import FileRead
 from .inputs import dtype_of
 from .state import SharedState
 from .tensor_spec import GraphValue
-from .tracing import is_recomputing
+from .tracing import is_recomputing, is_tensor
 
 
 class Launch(NamedTuple):
@@ -47,7 +47,7 @@ def _convert(
             raise InvalidArgumentError(
                 f"{op.name}: {operand} has no values; pass it to opwright.infer"
             )
-    if op.declaration.stateful and is_recomputing():
+    if op.declaration.stateful and is_recomputing() and any(map(is_tensor, inputs)):
         raise InvalidArgumentError(
             f"{op.name} has state, so it would give another result now that a checkpoint is "
             "recomputing; call it outside the checkpointed function, and pass its result in"

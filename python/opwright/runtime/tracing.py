@@ -3,13 +3,17 @@
 import sys
 
 
+def is_tensor(value: object) -> bool:
+    """Without importing PyTorch."""
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
 def refuse_if_traced(value: object) -> None:
     """Raises ValueError with the end of a sentence about the value."""
-    torch = sys.modules.get("torch")
-    if not isinstance(value, getattr(torch, "Tensor", ())) or torch is None:
+    if not is_tensor(value):
         return
     proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
-    if torch.jit.is_tracing() or (proxies and proxies.get_proxy_mode()):
+    if sys.modules["torch"].jit.is_tracing() or (proxies and proxies.get_proxy_mode()):
         raise ValueError(
             "is a tensor that PyTorch is tracing. The trace cannot see this call, and would "
             "freeze its result as a constant; make the call outside the traced function"

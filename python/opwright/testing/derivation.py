@@ -100,7 +100,9 @@ class Deriver:
             )
         if attr.allowed:
             return self.pick(attr.allowed)
-        if attr.kind == "int" and attr.minimum is None and self.rng.random() < 0.3:
+        # An axis or a padding. A seed of 0 is no seed.
+        may_be_low = attr.minimum is None and "seed" not in attr.name
+        if attr.kind == "int" and may_be_low and self.rng.random() < 0.3:
             return int(self.pick((-1, 0)))
         if attr.kind == "int":
             return int(max(attr.minimum or 0, 1) + self.pick((0, 1, 2, 6, 40, 999)))
@@ -146,8 +148,9 @@ class Deriver:
         for port in self.op.inputs:
             if port.is_scalar and port.name in self.read_inputs and not self.op.is_list(port):
                 is_float = dtypes[port.variable or port.name] in FLOATS
+                usual = (0.25, 0.5, 1.0, 2.5) if is_float else (1, 1, 2, 3, 0)
                 values[port.name] = self.pick(
-                    (0.25, 0.5, 1.0, 2.5) if is_float else (1, 1, 2, 3, 0)
+                    [*usual, *[port.default] * (port.default is not None)]
                 )
         absent = frozenset(
             port.name for port in self.op.inputs if port.optional and self.rng.random() < 0.5

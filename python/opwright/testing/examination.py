@@ -256,11 +256,11 @@ class Examination:
                 self.find("refused", f"sample {number} was refused: {outcome.message}", call)
 
     def violations(self, deriver: Deriver, rule: Expr) -> Iterator[tuple[Call, Outcome]]:
-        """Calls near valid ones where there are any, or else near ones that fit the declaration."""
+        """Calls near valid ones, and some that are only near the declaration."""
         for attempt in range(VIOLATION_ATTEMPTS):
             near = (
                 deriver.pick(self.valid)[0]
-                if self.valid
+                if self.valid and attempt % 4 != 3
                 else deriver.sketch(next(deriver.dtype_sets()), "odd", attempt)
             )
             if tried := self.try_sketch(deriver.violate(near, rule)):

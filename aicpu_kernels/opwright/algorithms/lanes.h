@@ -1,0 +1,86 @@
+// A tensor seen as outer x axis x inner, for ops that work along one axis of any rank.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "opwright/base/status.h"
+#include "opwright/kernel/parallel.h"
+#include "opwright/kernel/tensor.h"
+
+namespace opwright {
+
+// The elements along an axis, at one choice of all the other coordinates.
+template <class T>
+class Lane {
+ public:
+  Lane(T* first, int64_t size, int64_t stride) : first_(first), size_(size), stride_(stride) {}
+
+  int64_t size() const { return size_; }
+  T& operator[](int64_t position) const { return first_[position * stride_]; }
+
+ private:
+  T* first_;
+  int64_t size_;
+  int64_t stride_;
+};
+
+// The dimensions before an axis as one, that of the axis, and those after it as one.
+template <class T>
+class AlongAxis {
+ public:
+  // A negative axis counts from the end.
+  AlongAxis(View<T> view, int64_t axis) : data_(view.data()) {
+    if (axis < -view.rank() || axis >= view.rank()) {
+      Fail(InvalidArgument("axis ", axis, " is outside a tensor of shape ", view.dims()));
+    }
+    const int64_t at = axis < 0 ? axis + view.rank() : axis;
+    const int64_t* const dims = view.dims().begin();
+    outer_ = View<T>(nullptr, Dims(dims, at)).size();
+    size_ = dims[at];
+    inner_ = View<T>(nullptr, Dims(dims + at + 1, view.rank() - at - 1)).size();
+  }
+
+  int64_t outer() const { return outer_; }
+  int64_t size() const { return size_; }
+  int64_t inner() const { return inner_; }
+
+  T& operator()(int64_t outer, int64_t position, int64_t inner) const {
+    return data_[(((outer * size_) + position) * inner_) + inner];
+  }
+
+ private:
+  T* data_;
+  int64_t outer_;
+  int64_t size_;
+  int64_t inner_;
+};
+
+// Calls work(lane, others' lanes...) for each lane of `first` along `axis`, on several cores. The
+// other tensors have its dimensions, but for any size along the axis. One that lacks the axis has
+// lanes of one element. There is no call if every tensor is empty.
+template <class Work, class T, class... Others>
+void ForEachLane(int64_t axis, const Work& work, View<T> first, View<Others>... others) {
+  const AlongAxis<T> split(first, axis);
+  const int64_t largest = std::max({first.size(), others.size()...});
+  if (largest == 0) return;
+  const int64_t inner = split.inner();
+  const int64_t lanes = split.outer() * inner;
+  if (lanes == 0 || ((others.size() % lanes != 0) || ...)) {
+    Fail(Internal("ForEachLane needs tensors that differ only along the axis"));
+  }
+  const auto lane_of = [=](auto view, int64_t outer, int64_t offset) {
+    const int64_t size = view.size() / lanes;
+    return Lane(size == 0 ? nullptr : view.data() + (outer * size * inner) + offset, size, inner);
+  };
+  constexpr int64_t kElementsPerCore = 4096;
+  ParallelFor(lanes, 1 + (kElementsPerCore / (largest / lanes)), [&](int64_t begin, int64_t end) {
+    for (int64_t lane = begin; lane < end; ++lane) {
+      const int64_t outer = lane / inner;
+      const int64_t offset = lane % inner;
+      work(lane_of(first, outer, offset), lane_of(others, outer, offset)...);
+    }
+  });
+}
+
+}  // namespace opwright
