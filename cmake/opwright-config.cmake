@@ -34,6 +34,8 @@ function(_opwright_for_host target)
   opwright_compile_as_device_code(${target})
   # Without this, inline statics are shared between libraries, and so would be two projects' state.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  # A small launch makes dozens of calls between the kernel library and the simulator.
+  target_compile_options(${target} PRIVATE -fno-plt -fno-semantic-interposition)
   _opwright_sanitize(${target})
 endfunction()
 

@@ -46,5 +46,5 @@ def python_name(name: str) -> str:
 
 
 def parameter_name(name: str) -> str:
-    """Wrappers have `name`, and their classes `self`, as parameters of their own."""
-    return name + "_" if name in ("name", "self") else python_name(name)
+    """Wrappers have `name`, and their classes `self` and `_call`, as names of their own."""
+    return name + "_" if name in ("name", "self", "_call") else python_name(name)

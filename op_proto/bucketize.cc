@@ -15,7 +15,7 @@ Status InferShape(Inference& inference) {
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
-  inference.StampNode("Bucketize", attrs);
+  inference.StampNodeIfLong("Bucketize", attrs);
   inference.Publish("output", out.output);
   return Ok();
 }

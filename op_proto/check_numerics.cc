@@ -14,7 +14,7 @@ Status InferShape(Inference& inference) {
   Symbols symbols;
   Outputs out;
   OPWRIGHT_RETURN_IF_ERROR(CheckAndShape(attrs, in, symbols, out));
-  inference.StampNode("CheckNumerics", attrs);
+  inference.StampNodeIfLong("CheckNumerics", attrs);
   inference.Publish("output", out.output);
   return Ok();
 }

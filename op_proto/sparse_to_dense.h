@@ -27,7 +27,7 @@ namespace ge {
  * @li len(value_dims) <= 1
  * @li len(dims) >= 1
  * @li (index_dims[1] if len(index_dims) == 2 else 1) == len(dims)
- * @li value_dims in ([], [entries])
+ * @li not value_dims or value_dims[0] == entries
  */
 REG_OP(SparseToDense)
     .INPUT(sparse_indices, TensorType({DT_INT32, DT_INT64}))

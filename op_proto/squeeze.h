@@ -16,8 +16,8 @@ namespace ge {
  *     that can be.
  *
  * @par Outputs:
- * @li output: T[*[size for axis, size in enumerate(dims) if (axis not in listed if listed else size
- *     != 1)]].
+ * @li output: T[*[dims[i] for i in range(len(dims))     if dims[i] != 1 or (squeeze_dims and
+ *     all(axis % len(dims) != i for axis in squeeze_dims))]].
  *
  * @attention Constraints:
  * @li all(-len(dims) <= axis < len(dims) for axis in squeeze_dims)

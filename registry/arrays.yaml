@@ -39,14 +39,13 @@ ops:
         type: list[int] = []
         python_name: axis
         doc: The dimensions to remove, negative ones counted from the end. Empty means all that can be.
-    let:
-      listed: "[axis % len(dims) for axis in squeeze_dims]"
     require:
       axes_in_range: all(-len(dims) <= axis < len(dims) for axis in squeeze_dims)
       axes_of_size_1: all(dims[axis] == 1 for axis in squeeze_dims)
     outputs:
       output: >-
-        T[*[size for axis, size in enumerate(dims) if (axis not in listed if listed else size != 1)]]
+        T[*[dims[i] for i in range(len(dims))
+            if dims[i] != 1 or (squeeze_dims and all(axis % len(dims) != i for axis in squeeze_dims))]]
 
   Fill:
     doc: Makes a tensor whose every element is one value.
@@ -111,4 +110,4 @@ ops:
       values_at_most_a_vector: len(value_dims) <= 1
       output_not_a_scalar: len(dims) >= 1
       coordinate_for_each_dim: (index_dims[1] if len(index_dims) == 2 else 1) == len(dims)
-      value_for_each_entry: value_dims in ([], [entries])
+      value_for_each_entry: not value_dims or value_dims[0] == entries

@@ -95,6 +95,24 @@ ops:
     outputs: *outputs
     require: *require
 
+  StatelessLogUniformCandidateSampler:
+    doc: |-
+      LogUniformCandidateSampler with its seeds as an input, so that equal calls draw equal samples.
+
+      The result is that of the first call of a LogUniformCandidateSampler with these seeds.
+    inputs:
+      <<: *inputs
+      seed:
+        type: int64[2]
+        doc: Selects the random stream. Two zeros are seeds like any others.
+    attrs:
+      num_true: *num_true
+      num_sampled: *num_sampled
+      unique: *unique
+      range_max: *range_max
+    outputs: *outputs
+    require: *require
+
   LearnedUnigramCandidateSampler:
     doc: |-
       Draws class ids in proportion to how often they were labels in earlier calls.

@@ -12,8 +12,7 @@ template <class T>
 struct Args {
   In<T> input;  // [*dims]
   Dims dims;
-  Dims listed;  // [axis % len(dims) for axis in squeeze_dims]
-  Out<T> output;  // [*[size for axis, size in enumerate(dims) if (axis not in listed if listed else size != 1)]]
+  Out<T> output;  // [*[dims[i] for i in range(len(dims))     if dims[i] != 1 or (squeeze_dims and all(axis % len(dims) != i for axis in squeeze_dims))]]
 };
 
 // Removes dimensions of size 1.

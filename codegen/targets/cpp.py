@@ -86,10 +86,13 @@ def attr_type(attr: Attr) -> str:
     return f"std::optional<{type}>" if attr.optional else type
 
 
-def is_stamped(op: Op) -> bool:
-    """Whether its launches need the stamp that InferShape leaves. A few numbers are read faster."""
-    is_long = any(attr.depth or attr.kind in ("string", "shape") for attr in op.attrs)
-    return op.kernel and (op.stateful or is_long or any(port.optional for port in op.inputs))
+def needs_stamp(op: Op) -> bool:
+    """Whether its launches must be told which node they serve, or which inputs it has."""
+    return op.kernel and (op.stateful or any(port.optional for port in op.inputs))
+
+
+def may_have_long_attrs(op: Op) -> bool:
+    return op.kernel and any(attr.depth or attr.kind in ("string", "shape") for attr in op.attrs)
 
 
 def attr_value(attr: Attr, value: Value) -> str:

@@ -161,7 +161,7 @@ def _publish_outputs(op: Op) -> list[str]:
 
 
 def _unread_lists(op: Op) -> list[Attr]:
-    if op.shape_function or not cpp.is_stamped(op):
+    if op.shape_function or not (cpp.needs_stamp(op) or cpp.may_have_long_attrs(op)):
         return []
     read = names_in(rules_of(op), Role.ATTR)
     lists = (a for a in op.attrs if a.depth and a.kind != "type" and a.name not in read)

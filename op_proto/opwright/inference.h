@@ -31,6 +31,14 @@ class Inference {
     if (!is_final_) WriteStamp(StampOf(op, attrs));
   }
 
+  // For an op whose stamp would only spare a launch the reading of its attributes.
+  template <class Attrs>
+  void StampNodeIfLong(const char* op, const Attrs& attrs) {
+    // Fewer bytes are read sooner than they are looked up.
+    constexpr int64_t kLongAttrs = 1024;
+    if (BytesOfAttrs(attrs) > kLongAttrs) StampNode(op, attrs);
+  }
+
   // For an op with a data-dependent output. At run time GE allocates every output of such an op
   // from its range alone, so even a fixed shape needs one, or it is taken for a scalar.
   void PublishAllRanges() { all_ranges_ = true; }

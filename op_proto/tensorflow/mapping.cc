@@ -21,6 +21,12 @@ REGISTER_CUSTOM_OP("LogUniformCandidateSampler")
     .ParseParamsByOperatorFn(AutoMappingByOpFn)
     .ImplyType(ImplyType::AI_CPU);
 
+REGISTER_CUSTOM_OP("StatelessLogUniformCandidateSampler")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("StatelessLogUniformCandidateSampler")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn)
+    .ImplyType(ImplyType::AI_CPU);
+
 REGISTER_CUSTOM_OP("LearnedUnigramCandidateSampler")
     .FrameworkType(TENSORFLOW)
     .OriginOpType("LearnedUnigramCandidateSampler")

@@ -92,6 +92,32 @@ log_uniform_candidate_sampler_op = _t.Entry[LogUniformCandidateSamplerResult](
 )
 
 
+class StatelessLogUniformCandidateSamplerResult(_t.NamedTuple):
+    sampled_candidates: _t.Result
+    true_expected_count: _t.Result
+    sampled_expected_count: _t.Result
+
+
+stateless_log_uniform_candidate_sampler_op = _t.Entry[StatelessLogUniformCandidateSamplerResult](
+    _t.Op(
+        "StatelessLogUniformCandidateSampler",
+        inputs=(_t.Port("true_classes", dtypes=("int64",)), _t.Port("seed", dtypes=("int64",))),
+        attrs=(
+            _t.Attr("num_true", minimum=1),
+            _t.Attr("num_sampled", minimum=1),
+            _t.Attr("unique", kind="bool"),
+            _t.Attr("range_max", minimum=1),
+        ),
+        outputs=(
+            _t.Port("sampled_candidates", dtypes=("int64",)),
+            _t.Port("true_expected_count", dtypes=("float32",)),
+            _t.Port("sampled_expected_count", dtypes=("float32",)),
+        ),
+    ),
+    StatelessLogUniformCandidateSamplerResult,
+)
+
+
 class LearnedUnigramCandidateSamplerResult(_t.NamedTuple):
     sampled_candidates: _t.Result
     true_expected_count: _t.Result
@@ -737,6 +763,7 @@ all_ops: list[_t.Entry[_t.Any]] = [
     all_candidate_sampler_op,
     uniform_candidate_sampler_op,
     log_uniform_candidate_sampler_op,
+    stateless_log_uniform_candidate_sampler_op,
     learned_unigram_candidate_sampler_op,
     thread_unsafe_unigram_candidate_sampler_op,
     fixed_unigram_candidate_sampler_op,

@@ -68,7 +68,8 @@ class AllCandidateSampler(_t.OpObject[_registry.AllCandidateSamplerResult]):
         true_classes: _t.Tensor,
         name: str | None = None,
     ) -> _registry.AllCandidateSamplerResult:
-        return self._call(true_classes, name)
+        _call = self._call
+        return _call(true_classes, name)
 
 
 def uniform_candidate_sampler(
@@ -141,7 +142,8 @@ class UniformCandidateSampler(_t.OpObject[_registry.UniformCandidateSamplerResul
         true_classes: _t.Tensor,
         name: str | None = None,
     ) -> _registry.UniformCandidateSamplerResult:
-        return self._call(true_classes, name)
+        _call = self._call
+        return _call(true_classes, name)
 
 
 def log_uniform_candidate_sampler(
@@ -218,7 +220,80 @@ class LogUniformCandidateSampler(_t.OpObject[_registry.LogUniformCandidateSample
         true_classes: _t.Tensor,
         name: str | None = None,
     ) -> _registry.LogUniformCandidateSamplerResult:
-        return self._call(true_classes, name)
+        _call = self._call
+        return _call(true_classes, name)
+
+
+def stateless_log_uniform_candidate_sampler(
+    true_classes: _t.Tensor,
+    seed: _t.Tensor,
+    num_true: _t.Int,
+    num_sampled: _t.Int,
+    unique: _t.Bool,
+    range_max: _t.Int,
+    name: str | None = None,
+) -> _registry.StatelessLogUniformCandidateSamplerResult:
+    """LogUniformCandidateSampler with its seeds as an input, so that equal calls draw equal
+            samples.
+
+    The result is that of the first call of a LogUniformCandidateSampler with these seeds.
+
+    Args:
+        true_classes: `int64[batch, num_true]`. The labels. They are not excluded from the
+            sample, so one may turn up among the negatives; ComputeAccidentalHits finds those.
+        seed: `int64[2]`. Selects the random stream. Two zeros are seeds like any others.
+        num_true: `int`. Labels in each row.
+        num_sampled: `int`. Ids to sample.
+        unique: `bool`. Draw until there are `num_sampled` distinct ids.
+        range_max: `int`. Ids are in [0, range_max).
+        name: Names the node in a graph.
+
+    Returns:
+        sampled_candidates: `int64[num_sampled]`. The sampled ids, in drawing order. One
+            sample serves the whole batch.
+        true_expected_count: `float32[batch, num_true]`. How often each label is expected in a
+            sample. With `unique` it is at most 1.
+        sampled_expected_count: `float32[num_sampled]`. The same for each sampled id.
+    """
+    return _registry.stateless_log_uniform_candidate_sampler_op.call(
+        true_classes,
+        seed,
+        num_true,
+        num_sampled,
+        unique,
+        range_max,
+        name,
+    )
+
+
+class StatelessLogUniformCandidateSampler(
+    _t.OpObject[_registry.StatelessLogUniformCandidateSamplerResult],
+):
+    """`stateless_log_uniform_candidate_sampler` with its attributes bound."""
+
+    def __init__(
+        self,
+        num_true: _t.Int,
+        num_sampled: _t.Int,
+        unique: _t.Bool,
+        range_max: _t.Int,
+    ) -> None:
+        self._bind(
+            _registry.stateless_log_uniform_candidate_sampler_op,
+            num_true,
+            num_sampled,
+            unique,
+            range_max,
+        )
+
+    def __call__(
+        self,
+        true_classes: _t.Tensor,
+        seed: _t.Tensor,
+        name: str | None = None,
+    ) -> _registry.StatelessLogUniformCandidateSamplerResult:
+        _call = self._call
+        return _call(true_classes, seed, name)
 
 
 def learned_unigram_candidate_sampler(
@@ -293,7 +368,8 @@ class LearnedUnigramCandidateSampler(_t.OpObject[_registry.LearnedUnigramCandida
         true_classes: _t.Tensor,
         name: str | None = None,
     ) -> _registry.LearnedUnigramCandidateSamplerResult:
-        return self._call(true_classes, name)
+        _call = self._call
+        return _call(true_classes, name)
 
 
 def thread_unsafe_unigram_candidate_sampler(
@@ -368,7 +444,8 @@ class ThreadUnsafeUnigramCandidateSampler(
         true_classes: _t.Tensor,
         name: str | None = None,
     ) -> _registry.ThreadUnsafeUnigramCandidateSamplerResult:
-        return self._call(true_classes, name)
+        _call = self._call
+        return _call(true_classes, name)
 
 
 def fixed_unigram_candidate_sampler(
@@ -478,7 +555,8 @@ class FixedUnigramCandidateSampler(_t.OpObject[_registry.FixedUnigramCandidateSa
         true_classes: _t.Tensor,
         name: str | None = None,
     ) -> _registry.FixedUnigramCandidateSamplerResult:
-        return self._call(true_classes, name)
+        _call = self._call
+        return _call(true_classes, name)
 
 
 def compute_accidental_hits(
@@ -535,7 +613,8 @@ class ComputeAccidentalHits(_t.OpObject[_registry.ComputeAccidentalHitsResult]):
         sampled_candidates: _t.Tensor,
         name: str | None = None,
     ) -> _registry.ComputeAccidentalHitsResult:
-        return self._call(true_classes, sampled_candidates, name)
+        _call = self._call
+        return _call(true_classes, sampled_candidates, name)
 
 
 def dense_to_dense_set_operation(
@@ -588,7 +667,8 @@ class DenseToDenseSetOperation(_t.OpObject[_registry.DenseToDenseSetOperationRes
         set2: _t.Tensor,
         name: str | None = None,
     ) -> _registry.DenseToDenseSetOperationResult:
-        return self._call(set1, set2, name)
+        _call = self._call
+        return _call(set1, set2, name)
 
 
 def dense_to_sparse_set_operation(
@@ -651,7 +731,8 @@ class DenseToSparseSetOperation(_t.OpObject[_registry.DenseToSparseSetOperationR
         set2_shape: _t.Tensor,
         name: str | None = None,
     ) -> _registry.DenseToSparseSetOperationResult:
-        return self._call(set1, set2_indices, set2_values, set2_shape, name)
+        _call = self._call
+        return _call(set1, set2_indices, set2_values, set2_shape, name)
 
 
 def sparse_to_sparse_set_operation(
@@ -723,7 +804,8 @@ class SparseToSparseSetOperation(_t.OpObject[_registry.SparseToSparseSetOperatio
         set2_shape: _t.Tensor,
         name: str | None = None,
     ) -> _registry.SparseToSparseSetOperationResult:
-        return self._call(
+        _call = self._call
+        return _call(
             set1_indices,
             set1_values,
             set1_shape,
@@ -773,7 +855,8 @@ class SetSize(_t.OpObject[_t.Result]):
         set_shape: _t.Tensor,
         name: str | None = None,
     ) -> _t.Result:
-        return self._call(set_indices, set_values, set_shape, name)
+        _call = self._call
+        return _call(set_indices, set_values, set_shape, name)
 
 
 def identity(input: _t.Tensor, name: str | None = None) -> _t.Result:
@@ -796,7 +879,8 @@ class Identity(_t.OpObject[_t.Result]):
         self._bind(_registry.identity_op)
 
     def __call__(self, input: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(input, name)
+        _call = self._call
+        return _call(input, name)
 
 
 def no_op(name: str | None = None) -> None:
@@ -815,7 +899,8 @@ class NoOp(_t.OpObject[None]):
         self._bind(_registry.no_op_op)
 
     def __call__(self, name: str | None = None) -> None:
-        return self._call(name)
+        _call = self._call
+        return _call(name)
 
 
 def loop_cond(input: _t.Tensor, name: str | None = None) -> _t.Result:
@@ -838,7 +923,8 @@ class LoopCond(_t.OpObject[_t.Result]):
         self._bind(_registry.loop_cond_op)
 
     def __call__(self, input: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(input, name)
+        _call = self._call
+        return _call(input, name)
 
 
 def squeeze(input: _t.Tensor, axis: _t.List | None = (), name: str | None = None) -> _t.Result:
@@ -851,8 +937,8 @@ def squeeze(input: _t.Tensor, axis: _t.List | None = (), name: str | None = None
         name: Names the node in a graph.
 
     Returns:
-        output: `T[*[size for axis, size in enumerate(dims) if (axis not in listed if listed
-            else size != 1)]]`.
+        output: `T[*[dims[i] for i in range(len(dims))     if dims[i] != 1 or (squeeze_dims
+            and all(axis % len(dims) != i for axis in squeeze_dims))]]`.
     """
     return _registry.squeeze_op.call(input, axis, name)
 
@@ -864,7 +950,8 @@ class Squeeze(_t.OpObject[_t.Result]):
         self._bind(_registry.squeeze_op, axis)
 
     def __call__(self, input: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(input, name)
+        _call = self._call
+        return _call(input, name)
 
 
 def fill(dims: _t.Tensor, value: _t.Tensor, name: str | None = None) -> _t.Result:
@@ -888,7 +975,8 @@ class Fill(_t.OpObject[_t.Result]):
         self._bind(_registry.fill_op)
 
     def __call__(self, dims: _t.Tensor, value: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(dims, value, name)
+        _call = self._call
+        return _call(dims, value, name)
 
 
 def cast(
@@ -923,7 +1011,8 @@ class Cast(_t.OpObject[_t.Result]):
         self._bind(_registry.cast_op, DstT, Truncate)
 
     def __call__(self, x: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(x, name)
+        _call = self._call
+        return _call(x, name)
 
 
 def sparse_to_dense(
@@ -973,7 +1062,8 @@ class SparseToDense(_t.OpObject[_t.Result]):
         default_value: _t.Tensor,
         name: str | None = None,
     ) -> _t.Result:
-        return self._call(sparse_indices, output_shape, sparse_values, default_value, name)
+        _call = self._call
+        return _call(sparse_indices, output_shape, sparse_values, default_value, name)
 
 
 def add(x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
@@ -997,7 +1087,8 @@ class Add(_t.OpObject[_t.Result]):
         self._bind(_registry.add_op)
 
     def __call__(self, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(x, y, name)
+        _call = self._call
+        return _call(x, y, name)
 
 
 def mul(x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
@@ -1021,7 +1112,8 @@ class Mul(_t.OpObject[_t.Result]):
         self._bind(_registry.mul_op)
 
     def __call__(self, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(x, y, name)
+        _call = self._call
+        return _call(x, y, name)
 
 
 def add_n(inputs: _t.Tensors, name: str | None = None) -> _t.Result:
@@ -1046,7 +1138,8 @@ class AddN(_t.OpObject[_t.Result]):
         self._bind(_registry.add_n_op)
 
     def __call__(self, inputs: _t.Tensors, name: str | None = None) -> _t.Result:
-        return self._call(inputs, name)
+        _call = self._call
+        return _call(inputs, name)
 
 
 def mat_mul(
@@ -1091,7 +1184,8 @@ class MatMul(_t.OpObject[_t.Result]):
         self._bind(_registry.mat_mul_op, transpose_a, transpose_b, grad_a, grad_b)
 
     def __call__(self, a: _t.Tensor, b: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(a, b, name)
+        _call = self._call
+        return _call(a, b, name)
 
 
 def approximate_equal(
@@ -1121,7 +1215,8 @@ class ApproximateEqual(_t.OpObject[_t.Result]):
         self._bind(_registry.approximate_equal_op, tolerance)
 
     def __call__(self, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(x, y, name)
+        _call = self._call
+        return _call(x, y, name)
 
 
 def check_numerics(tensor: _t.Tensor, message: _t.Text, name: str | None = None) -> _t.Result:
@@ -1145,7 +1240,8 @@ class CheckNumerics(_t.OpObject[_t.Result]):
         self._bind(_registry.check_numerics_op, message)
 
     def __call__(self, tensor: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(tensor, name)
+        _call = self._call
+        return _call(tensor, name)
 
 
 def population_count(x: _t.Tensor, name: str | None = None) -> _t.Result:
@@ -1168,7 +1264,8 @@ class PopulationCount(_t.OpObject[_t.Result]):
         self._bind(_registry.population_count_op)
 
     def __call__(self, x: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(x, name)
+        _call = self._call
+        return _call(x, name)
 
 
 def right_shift(x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
@@ -1195,7 +1292,8 @@ class RightShift(_t.OpObject[_t.Result]):
         self._bind(_registry.right_shift_op)
 
     def __call__(self, x: _t.Tensor, y: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(x, y, name)
+        _call = self._call
+        return _call(x, y, name)
 
 
 def bucketize(input: _t.Tensor, boundaries: _t.List, name: str | None = None) -> _t.Result:
@@ -1221,7 +1319,8 @@ class Bucketize(_t.OpObject[_t.Result]):
         self._bind(_registry.bucketize_op, boundaries)
 
     def __call__(self, input: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(input, name)
+        _call = self._call
+        return _call(input, name)
 
 
 def truncated_normal(
@@ -1254,7 +1353,8 @@ class TruncatedNormal(_t.OpObject[_t.Result]):
         self._bind(_registry.truncated_normal_op, seed, seed2, dtype)
 
     def __call__(self, shape: _t.Tensor, name: str | None = None) -> _t.Result:
-        return self._call(shape, name)
+        _call = self._call
+        return _call(shape, name)
 
 
 def stateless_random_binomial(
@@ -1302,7 +1402,8 @@ class StatelessRandomBinomial(_t.OpObject[_t.Result]):
         probs: _t.Tensor,
         name: str | None = None,
     ) -> _t.Result:
-        return self._call(shape, seed, counts, probs, name)
+        _call = self._call
+        return _call(shape, seed, counts, probs, name)
 
 
 def ragged_count_sparse_output(
@@ -1362,7 +1463,8 @@ class RaggedCountSparseOutput(_t.OpObject[_registry.RaggedCountSparseOutputResul
         weights: _t.Tensor,
         name: str | None = None,
     ) -> _registry.RaggedCountSparseOutputResult:
-        return self._call(splits, values, weights, name)
+        _call = self._call
+        return _call(splits, values, weights, name)
 
 
 def generate_vocab_remapping(
@@ -1423,7 +1525,8 @@ class GenerateVocabRemapping(_t.OpObject[_registry.GenerateVocabRemappingResult]
         old_vocab_file: _t.Tensor,
         name: str | None = None,
     ) -> _registry.GenerateVocabRemappingResult:
-        return self._call(new_vocab_file, old_vocab_file, name)
+        _call = self._call
+        return _call(new_vocab_file, old_vocab_file, name)
 
 
 def ctc_beam_search_decoder(
@@ -1484,7 +1587,8 @@ class CTCBeamSearchDecoder(_t.OpObject[_registry.CTCBeamSearchDecoderResult]):
         sequence_length: _t.Tensor,
         name: str | None = None,
     ) -> _registry.CTCBeamSearchDecoderResult:
-        return self._call(inputs, sequence_length, name)
+        _call = self._call
+        return _call(inputs, sequence_length, name)
 
 
 def mfcc(
@@ -1546,7 +1650,8 @@ class Mfcc(_t.OpObject[_t.Result]):
         sample_rate: _t.Tensor,
         name: str | None = None,
     ) -> _t.Result:
-        return self._call(spectrogram, sample_rate, name)
+        _call = self._call
+        return _call(spectrogram, sample_rate, name)
 
 
 def image_projective_transform_v2(
@@ -1598,4 +1703,5 @@ class ImageProjectiveTransformV2(_t.OpObject[_t.Result]):
         output_shape: _t.Tensor,
         name: str | None = None,
     ) -> _t.Result:
-        return self._call(images, transforms, output_shape, name)
+        _call = self._call
+        return _call(images, transforms, output_shape, name)

@@ -78,6 +78,30 @@ def LogUniformCandidateSampler(
     )
 
 
+def StatelessLogUniformCandidateSampler(
+    *,
+    true_classes: _t.Tensor,
+    seed: _t.Tensor,
+    num_true: _t.Int,
+    num_sampled: _t.Int,
+    unique: _t.Bool,
+    range_max: _t.Int,
+    name: str | None = None,
+) -> _registry.StatelessLogUniformCandidateSamplerResult:
+    """LogUniformCandidateSampler with its seeds as an input, so that equal calls draw equal
+            samples.
+    """
+    return _registry.stateless_log_uniform_candidate_sampler_op.call(
+        true_classes,
+        seed,
+        num_true,
+        num_sampled,
+        unique,
+        range_max,
+        name,
+    )
+
+
 def LearnedUnigramCandidateSampler(
     *,
     true_classes: _t.Tensor,

@@ -132,6 +132,11 @@ def first_call(op, true_classes, **attrs):
     return Sampler(op, **attrs)(true_classes)
 
 
+def stateless_call(true_classes, seed, **attrs):
+    seeds = dict(zip(("seed", "seed2"), seed.tolist(), strict=True))
+    return first_call("LogUniformCandidateSampler", true_classes, **attrs, **seeds)
+
+
 def all_candidates(true_classes, num_sampled, **_):
     return np.arange(num_sampled), np.ones(true_classes.shape), np.ones(num_sampled)
 
@@ -173,6 +178,19 @@ def samples(op, rng):
 
 
 SPECS = {op: OpSpec(partial(samples, op), partial(first_call, op)) for op in DISTRIBUTIONS} | {
+    "StatelessLogUniformCandidateSampler": OpSpec(
+        [
+            {
+                "true_classes": [[3]],
+                "seed": [0, 0],
+                "num_true": 1,
+                "num_sampled": 700,
+                "unique": True,
+                "range_max": 1000,
+            }
+        ],
+        stateless_call,
+    ),
     "AllCandidateSampler": OpSpec(reference=all_candidates),
     "ComputeAccidentalHits": OpSpec(reference=accidental_hits),
 }

@@ -122,9 +122,17 @@ void AliasTable::Resolve(const uint32_t* words, int64_t* ids, int64_t count) con
 void AliasTable::ExpectedCounts(const int64_t* ids, float* counts, int64_t count,
                                 const CountRule& rule) const {
   const float* const probabilities = probabilities_.data();
-  const int64_t size = range();
-  for (int64_t i = 0; i < count; ++i) counts[i] = probabilities[IndexBelow(ids[i], size)];
+  for (int64_t i = 0; i < count; ++i) counts[i] = probabilities[ids[i]];
   rule.Apply(counts, count);
+}
+
+void AliasTable::LabelCounts(const int64_t* labels, float* counts, int64_t first, int64_t count,
+                             const CountRule& rule) const {
+  const float* const probabilities = probabilities_.data();
+  const int64_t size = range();
+  for (int64_t i = first; i < first + count; ++i)
+    counts[i] = probabilities[IndexBelow(labels[i], size)];
+  rule.Apply(counts + first, count);
 }
 
 }  // namespace opwright::sampling

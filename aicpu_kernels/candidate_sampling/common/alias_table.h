@@ -27,6 +27,8 @@ class AliasTable final : public Distribution {
   void Resolve(const uint32_t* words, int64_t* ids, int64_t count) const override;
   void ExpectedCounts(const int64_t* ids, float* counts, int64_t count,
                       const CountRule& rule) const override;
+  void LabelCounts(const int64_t* labels, float* counts, int64_t first, int64_t count,
+                   const CountRule& rule) const override;
 
  private:
   // A column keeps its own id with probability `cut`.

@@ -10,10 +10,10 @@ namespace {
 
 // Far beyond any training run, and low enough that no sum overflows.
 constexpr uint64_t kMaxTotal = uint64_t{1} << 62;
-// A dense tree may take this much for each id that was seen. A small one is also given to a sampler
-// in steady use.
+// A dense tree may take this much for each id that was seen. One of up to a few MiB is also given
+// to a sampler in steady use, whose labels number a quarter of its range.
 constexpr int64_t kDenseBytesPerId = 100;
-constexpr int64_t kSmallTreeBytes = int64_t{256} << 10;
+constexpr int64_t kSmallTreeBytes = int64_t{8} << 20;
 
 template <class Tree>
 class Learned final : public Distribution {

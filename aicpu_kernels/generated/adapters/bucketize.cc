@@ -20,7 +20,8 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const auto& attrs = launch.SharedAttrs<Attrs>("Bucketize");
+  std::optional<Attrs> unshared;
+  const Attrs& attrs = launch.SharedAttrs("Bucketize", unshared);
   Inputs in;
   launch.Describe("input", in.input);
   Symbols symbols;

@@ -20,7 +20,8 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
 }
 
 Status Compute(Launch& launch) {
-  const auto& attrs = launch.SharedAttrs<Attrs>("CheckNumerics");
+  std::optional<Attrs> unshared;
+  const Attrs& attrs = launch.SharedAttrs("CheckNumerics", unshared);
   Inputs in;
   launch.Describe("tensor", in.tensor);
   Symbols symbols;

@@ -14,14 +14,14 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
   const Args<T> args{
       launch.Input<T>(in.input),
       symbols.dims.dims(),
-      launch.DimsOf(symbols.listed),
       launch.Output<T>("output", out.output),
   };
   return Run(attrs, args);
 }
 
 Status Compute(Launch& launch) {
-  const auto& attrs = launch.SharedAttrs<Attrs>("Squeeze");
+  std::optional<Attrs> unshared;
+  const Attrs& attrs = launch.SharedAttrs("Squeeze", unshared);
   Inputs in;
   launch.Describe("input", in.input);
   Symbols symbols;

@@ -59,9 +59,9 @@ Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const
         {"index_dims=", Show(index_dims), ", dims=", Show(dims)});
   }
   const Size entries = symbols.entries = Choose(Len(index_dims) != 0, At(index_dims, 0), 1);
-  if (check.Violates(IsIn(value_dims, List<List<Size>>{List<Size>{}, List<Size>{entries}}))) {
+  if (check.Violates(!(Len(value_dims) != 0) || At(value_dims, 0) == entries)) {
     check.Refuse(
-        "value_for_each_entry", "value_dims in ([], [entries])",
+        "value_for_each_entry", "not value_dims or value_dims[0] == entries",
         {"value_dims=", Show(value_dims), ", entries=", Show(entries)});
   }
 

@@ -36,23 +36,21 @@ Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const
         {"squeeze_dims=", Show(squeeze_dims), ", dims=", Show(dims)});
   }
 
-  // Named values
-  const List<Size> listed = symbols.listed = Each(squeeze_dims, [&](Size axis) {
-    return axis % Len(dims);
-  });
-  check.Defined("listed", "[axis % len(dims) for axis in squeeze_dims]", listed.fault());
-
   // Outputs
   check.Output(
       "output", out.output, symbols.T,
       {Each(
-          Enumerate(dims),
-          Unpacked([&](Size axis, Size size) {
-            return Choose(Len(listed) != 0, [&] { return !IsIn(axis, listed); }, [&] {
-              return size != 1;
-            });
-          }),
-          Unpacked([&](Size /*axis*/, Size size) { return size; }))});
+          Range(Len(dims)),
+          [&](Size i) {
+            return At(dims, i) != 1 ||
+                [&] {
+                  return Len(squeeze_dims) != 0 &&
+                      [&] {
+                        return All(squeeze_dims, [&](Size axis) { return axis % Len(dims) != i; });
+                      };
+                };
+          },
+          [&](Size i) { return At(dims, i); })});
   return check.status();
 }
 

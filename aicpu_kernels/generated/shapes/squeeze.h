@@ -2,7 +2,6 @@
 #pragma once
 
 #include "opwright/shape/checker.h"
-#include "opwright/shape/list.h"
 
 namespace opwright::ops::squeeze {
 
@@ -23,7 +22,6 @@ struct Inputs {
 struct Symbols {
   DType T = DType::kUnknown;
   Shape dims;
-  rule::List<Size> listed;
 };
 
 struct Outputs {

@@ -13,14 +13,12 @@ struct Case {
 };
 
 // Returns run(Case{}) for the case that has this dtype.
-template <class First, class... Rest, class Run>
+template <class... Cases, class Run>
 Status Dispatch(DType dtype, const Run& run) {
-  if (dtype == First::dtype) return run(First{});
-  if constexpr (sizeof...(Rest) > 0) {
-    return Dispatch<Rest...>(dtype, run);
-  } else {
-    return InvalidArgument("no kernel takes ", DTypeName(dtype));
-  }
+  Status status;
+  const bool found = ((dtype == Cases::dtype && (status = run(Cases{}), true)) || ...);
+  if (!found) return InvalidArgument("no kernel takes ", DTypeName(dtype));
+  return status;
 }
 
 }  // namespace opwright

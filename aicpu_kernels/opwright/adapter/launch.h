@@ -64,6 +64,14 @@ class Launch {
     }
     return *static_cast<const Attrs*>(shared_attrs_.get());
   }
+
+  // For an op that needs no digest of them. Attributes that have no stamp are read into `unshared`.
+  template <class Attrs>
+  const Attrs& SharedAttrs(const char* op, std::optional<Attrs>& unshared) {
+    if (context_.GetAttr(Stamp::kAttribute) != nullptr) return SharedAttrs<Attrs>(op);
+    return unshared.emplace(ReadAttrs<Attrs>(attributes()));
+  }
+
   const std::shared_ptr<const void>& shared_attrs() const { return shared_attrs_; }
   const Stamp& stamp() const { return stamp_; }
 

@@ -113,8 +113,10 @@ void Philox::Read(uint64_t first_word, uint32_t* words, int64_t count) const {
 }
 
 RandomStream::RandomStream(int64_t seed, int64_t seed2)
-    : philox_(seed, static_cast<__uint128_t>(static_cast<uint64_t>(seed2)) << 64),
-      seeded_(seed != 0 || seed2 != 0) {
+    : RandomStream(seed, seed2, seed != 0 || seed2 != 0) {}
+
+RandomStream::RandomStream(int64_t seed, int64_t seed2, bool seeded)
+    : philox_(seed, static_cast<__uint128_t>(static_cast<uint64_t>(seed2)) << 64), seeded_(seeded) {
   if (!seeded_) Reseed();
 }
 

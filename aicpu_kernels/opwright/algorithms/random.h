@@ -44,6 +44,8 @@ class Philox {
 class RandomStream {
  public:
   RandomStream(int64_t seed, int64_t seed2);
+  // The same, but two zeros are seeds like any others.
+  static RandomStream Repeatable(int64_t seed, int64_t seed2) { return {seed, seed2, true}; }
 
   bool seeded() const { return seeded_; }
   const Philox& Current();
@@ -53,6 +55,7 @@ class RandomStream {
   void Restore(StateReader& reader);
 
  private:
+  RandomStream(int64_t seed, int64_t seed2, bool seeded);
   void Reseed();
 
   Philox philox_;

@@ -10,7 +10,6 @@ namespace opwright {
 namespace {
 
 constexpr int64_t kMaxListLength = 65536;
-constexpr const char* kHasShape = "has shape";
 constexpr const char* kHolds = "holds";
 
 // Narrows `size` to what both say. Returns false if they contradict each other.
@@ -110,24 +109,16 @@ void Checker::Count(const char* input, size_t given, const char* attribute, int6
                             expected);
 }
 
-void Checker::Type(const Operand& input, std::initializer_list<DType> allowed) {
-  const DType dtype = input.spec.dtype;
-  if (dtype == DType::kUnknown || Contains(allowed, dtype) || !ok()) return;
-  status_ = InvalidArgument("input '", input.name, "' is ", DTypeName(dtype), ", but must be ",
-                            ListOf(allowed, DTypeName));
+void Checker::RefuseType(const Operand& input, std::initializer_list<DType> allowed) {
+  if (!ok()) return;
+  status_ = InvalidArgument("input '", input.name, "' is ", DTypeName(input.spec.dtype),
+                            ", but must be ", ListOf(allowed, DTypeName));
 }
 
-void Checker::Type(const Operand& input, const char* variable, DType& bound,
-                   std::initializer_list<DType> allowed) {
-  const DType dtype = input.spec.dtype;
-  if (dtype == DType::kUnknown || dtype == bound) return;
-  Type(input, allowed);
-  if (bound == DType::kUnknown) {
-    bound = dtype;
-  } else if (ok()) {
-    status_ = InvalidArgument("input '", input.name, "' is ", DTypeName(dtype), ", but must be ",
-                              variable, ", which is ", DTypeName(bound));
-  }
+void Checker::RefuseType(const Operand& input, const char* variable, DType bound) {
+  if (!ok()) return;
+  status_ = InvalidArgument("input '", input.name, "' is ", DTypeName(input.spec.dtype),
+                            ", but must be ", variable, ", which is ", DTypeName(bound));
 }
 
 void Checker::RefuseShape(const Operand& input, const char* verb, const Shape& actual,
@@ -163,10 +154,6 @@ void Checker::MatchShape(const Operand& input, const char* verb, const Shape& ac
       return refuse(std::to_string(*term.attribute));
     }
   }
-}
-
-void Checker::Match(const Operand& input, std::initializer_list<Term> pattern) {
-  MatchShape(input, kHasShape, input.spec.shape, pattern);
 }
 
 Shape Checker::ValuesOf(const Operand& input) {

@@ -75,13 +75,28 @@ class Checker {
   // A list of tensors must be as long as its attribute says.
   void Count(const char* input, size_t given, const char* attribute, int64_t expected);
 
-  void Type(const Operand& input, std::initializer_list<DType> allowed);
+  // These three are inline, since every launch has them and their constant lists then fold away.
+  [[gnu::always_inline]] void Type(const Operand& input, std::initializer_list<DType> allowed) {
+    bool fits = input.spec.dtype == DType::kUnknown;
+    for (const DType dtype : allowed) fits = fits || dtype == input.spec.dtype;
+    if (!fits) RefuseType(input, allowed);
+  }
   // Binds a type variable, or compares with its earlier value.
-  void Type(const Operand& input, const char* variable, DType& bound,
-            std::initializer_list<DType> allowed);
+  [[gnu::always_inline]] void Type(const Operand& input, const char* variable, DType& bound,
+                                   std::initializer_list<DType> allowed) {
+    if (input.spec.dtype == DType::kUnknown || input.spec.dtype == bound) return;
+    Type(input, allowed);
+    if (bound != DType::kUnknown) return RefuseType(input, variable, bound);
+    bound = input.spec.dtype;
+  }
 
   // Matches the input's shape, binding names on first use and comparing on every later one.
-  void Match(const Operand& input, std::initializer_list<Term> pattern);
+  [[gnu::always_inline]] void Match(const Operand& input, std::initializer_list<Term> pattern) {
+    Shape* const whole = pattern.size() == 1 ? pattern.begin()->group : nullptr;
+    if (whole == nullptr || whole->has_rank())
+      return MatchShape(input, kHasShape, input.spec.shape, pattern);
+    *whole = input.spec.shape;
+  }
   // The same for the values of an integer vector that holds a shape.
   void MatchValues(const Operand& input, std::initializer_list<Term> pattern);
   // Compares one position of the pattern with a computed size. A negative axis counts from the end.
@@ -110,6 +125,10 @@ class Checker {
   size_t ListLength(const char* attribute, int64_t count);
 
  private:
+  static constexpr const char* kHasShape = "has shape";
+
+  [[gnu::cold]] void RefuseType(const Operand& input, std::initializer_list<DType> allowed);
+  [[gnu::cold]] void RefuseType(const Operand& input, const char* variable, DType bound);
   void RefuseBelow(const char* attribute, int64_t value, int64_t minimum);
   void RefuseUndefined(const char* name, const char* definition, Fault fault);
   void RefuseShape(const Operand& input, const char* verb, const Shape& actual,

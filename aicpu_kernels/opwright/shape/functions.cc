@@ -93,6 +93,7 @@ List<Size> Broadcast(const List<Size>& a, const List<Size>& b) {
     const int64_t back = rank - axis;
     const Size x = back <= a.size() ? a[a.size() - back] : Size(1);
     const Size y = back <= b.size() ? b[b.size() - back] : Size(1);
+    if (x.known() && y.known() && (x.value() == y.value() || y.value() == 1)) return x;
     if (x.undefined() || y.undefined()) return Unsettled<Size>(x, y);
     if ((x == y || x == 1 || y == 1) == Truth::kFalse) {
       NoteMismatch(Join({"shapes ", Show(a), " and ", Show(b), " do not broadcast: ", Show(x),

@@ -12,7 +12,7 @@ from ..codegen.names import count_attribute
 from ..codegen.tensorflow_protos import attr_value, dtype_numbers, holds, message
 from ..codegen.writer import write_output
 from ..errors import InvalidArgumentError, NotFoundError
-from ..model import Attr
+from ..model import COMPUTED_COUNT, Attr
 from ..runtime.attributes import is_default
 from ..runtime.dtypes import Array, name_of
 from .nodes import Node, Slot, Subgraph
@@ -62,7 +62,7 @@ def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
     protos = {
         count_attribute(port.name): attr_value("int", False, count)
         for port, count in zip(node.op.outputs, node.counts, strict=True)
-        if port.loop
+        if port.count == COMPUTED_COUNT
     }
     for name, value in _without_paths(node).items():
         if value is None:

@@ -59,8 +59,8 @@ def _default_sample(
     attrs = labels.shape[1], num_sampled, True, num_classes
     if seed is None and uses_torch:
         # PyTorch's generator is the one that a checkpoint rewinds, and that manual_seed sets.
-        key = sys.modules["torch"].randint(1, 2**62, (2,), device="cpu").tolist()
-        return ops.LogUniformCandidateSampler(*attrs, *key)(labels)
+        key = sys.modules["torch"].randint(1, 2**62, (2,), device="cpu").numpy()
+        return ops.stateless_log_uniform_candidate_sampler(labels, key, *attrs)
     if is_recomputing():
         raise InvalidArgumentError(
             f"{loss}: with a seed, a checkpoint would recompute the loss with the next sample of "

@@ -2,8 +2,10 @@
 except that Python floats round to the dtype that is asked for."""
 
 import itertools
+import operator
 import reprlib
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,6 +100,10 @@ def _integers(values: Sequence[int]) -> Array:
 
 def _read_nested(value: Any) -> Given:
     """NumPy would drop a mask, and round integers, to give the members one dtype."""
+    if type(value) is list and value and operator.countOf(map(type, value), int) == len(value):
+        # Ids from ragged rows are usually such a list, and need no second pass to find their dtype.
+        with suppress(OverflowError):
+            return Given(np.fromiter(value, np.int64, len(value)), False)
     leaf = value
     for _ in range(64):
         if not isinstance(leaf, _ROWS) or len(leaf) == 0:

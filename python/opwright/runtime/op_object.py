@@ -17,6 +17,7 @@ class OpObject(Generic[Returns]):
     `opwright.pickling` gives it its `__reduce__`, since unpickling may have to build a project.
     """
 
+    # Generated code loads it before it calls it. Looked up as a method, it would cost 15 ns more.
     _call: Callable[..., Returns]
 
     def _bind(self, op: Entry[Returns], *values: Any) -> None:

@@ -59,7 +59,10 @@ def _read_nested(nested: Any) -> tuple[Operand, bool]:
     if filled and all(type(row) is np.ndarray and row.dtype == filled[0].dtype for row in filled):
         flat = arrays.Given(np.concatenate(filled), True)
     else:
-        flat = arrays.read(list(itertools.chain.from_iterable(filled)))
+        values: list[Any] = []
+        for row in filled:
+            values.extend(row)
+        flat = arrays.read(values)
     if flat.array.ndim != 1:
         raise ValueError("mixes rows with single values")
     return _in_rows(

@@ -149,9 +149,8 @@ class Deriver:
             if port.is_scalar and port.name in self.read_inputs and not self.op.is_list(port):
                 is_float = dtypes[port.variable or port.name] in FLOATS
                 usual = (0.25, 0.5, 1.0, 2.5) if is_float else (1, 1, 2, 3, 0)
-                values[port.name] = self.pick(
-                    [*usual, *[port.default] * (port.default is not None)]
-                )
+                keeps_default = port.default is not None and attempt % 3 == 0
+                values[port.name] = port.default if keeps_default else self.pick(usual)
         absent = frozenset(
             port.name for port in self.op.inputs if port.optional and self.rng.random() < 0.5
         )
