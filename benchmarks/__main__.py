@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
-from . import general, grids, interfaces, models, report, resources, tooling
+from . import general, grids, interfaces, launches, models, report, resources, tooling
 from .rows import Row, overall, show_ratio
 
 results: dict[str, list[Row]] = {}
@@ -21,6 +21,7 @@ SUITES: dict[str, Callable[[str], Iterator[Row]]] = {
     "corners": lambda only: chain(grids.rows(grids.corners, only), grids.trained(only)),
     "calls": interfaces.small_calls,
     "inputs": interfaces.other_inputs,
+    "launches": launches.rows,
     "models": models.rows,
     "general": general.rows,
     "memory": resources.memory,

@@ -117,7 +117,9 @@ def _tables(folder: Path) -> Iterator[Row]:
             seconds(lambda x, *a, **k: getattr(ow.ops, FIXED)(*a, **k)(x), **ours) for _ in range(3)
         )
         rival = min(seconds(tensorflow_function(FIXED), **theirs) for _ in range(2))
-        yield Row(FIXED, f"built from {label} of 1e7 words", best, rival, GOAL)
+        # A file is read in Python, whatever its dialect.
+        goal = Goal(at_least=0.5) if "vocab_file" in ours else GOAL
+        yield Row(FIXED, f"built from {label} of 1e7 words", best, rival, goal)
 
     path.write_text("".join(f"w{id},{int(n)}\n" for id, n in enumerate(listed[:50_000])))
     case = sampler_case(np.random.default_rng(8), FIXED, SAMPLER_SIZES[0], True)

@@ -25,6 +25,7 @@ GRIDS = {
 }
 LISTED = {
     "inputs": ("Other inputs and interfaces", "TensorFlow"),
+    "launches": ("Bare launches", "Op object"),
     "models": ("Graphs and losses", "TensorFlow"),
     "general": ("General ops", "TensorFlow"),
     "tooling": ("Tooling", "Beside"),

@@ -1,7 +1,6 @@
 """Small random changes to valid input."""
 
 import re
-
 from dataclasses import replace
 
 import numpy as np

@@ -127,3 +127,18 @@ def test_the_schema_accepts_our_registries_and_refuses_mistakes():
         {"attrs": {"a": {"min": 1}}},
     ):
         assert not validator.is_valid({"schema": 1, "ops": {"A": op}})
+
+
+def test_the_descriptor_set_is_that_of_the_proto_file(tmp_path):
+    pytest.importorskip("grpc_tools")
+    out = f"--descriptor_set_out={tmp_path / 'set'}"
+    run(
+        sys.executable,
+        "-m",
+        "grpc_tools.protoc",
+        "-I.",
+        out,
+        "tensorflow.proto",
+        cwd=ROOT / "codegen",
+    )
+    assert (tmp_path / "set").read_bytes() == (ROOT / "codegen" / "tensorflow.binpb").read_bytes()

@@ -122,8 +122,8 @@ SMALL = st.integers(-4, 5)
 LISTS = st.lists(SMALL, max_size=8)
 ATTRS = st.fixed_dictionaries(
     {
-        **{"a": SMALL, "b": SMALL, "xs": LISTS, "ys": LISTS, "maybe": st.none() | SMALL},
-        **{"f": st.sampled_from([0.0, -0.25, 0.5, 3.0, -7.5]), "flag": st.booleans()},
+        "a": SMALL, "b": SMALL, "xs": LISTS, "ys": LISTS, "maybe": st.none() | SMALL,
+        "f": st.sampled_from([0.0, -0.25, 0.5, 3.0, -7.5]), "flag": st.booleans(),
     }
 )
 

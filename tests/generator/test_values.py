@@ -62,7 +62,8 @@ BODIES = {
     "largest": """
         const Order order = attrs.descending ? Order::kDescending : Order::kAscending;
         ForEachLane(args.a, [&](auto x, auto positions) {
-          const auto first = args.k == x.size() ? ArgSort(x, order) : FirstInOrder(x, args.k, order);
+          const bool all = args.k == x.size();
+          const auto first = all ? ArgSort(x, order) : FirstInOrder(x, args.k, order);
           for (int64_t i = 0; i < args.k; ++i) positions[i] = first[i];
         }, args.x, args.positions);
     """,

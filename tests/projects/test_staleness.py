@@ -104,6 +104,16 @@ def test_files_that_are_saved_during_a_build(project, monkeypatch):
     assert [load(project).ops.answer() for _ in range(2)] == [1202, 1302]
 
 
+def test_a_source_that_changes_while_it_is_out_of_the_build(project, tmp_path):
+    extra = write(tmp_path, {"extra.cc": "int Extra() { return 1; }\n"}) / "extra.cc"
+    load(project, sources=[extra])
+    edit(project / "include/part.h", "100", "200")
+    load(project)
+    backdated(extra, "1", "x")
+    with pytest.raises(ow.BuildError, match=r"extra\.cc:1"):
+        load(project, sources=[extra])
+
+
 def test_a_second_definition_names_both_files(project):
     write(project, {"aicpu_kernels/answer_old.cc": KERNEL.replace("1000", "5")})
     output = cli("build", project, "-I", project / "include", status=1).splitlines()[-1]

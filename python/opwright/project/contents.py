@@ -35,12 +35,15 @@ def _fingerprint(path: str, known: list[Any] | None) -> list[Any]:
     return known if known and version and known[0] == version else [version, digest_of(path)]
 
 
+def _ninja_tool(folder: Path, name: str) -> bytes:
+    return subprocess.run([tools.ninja(), "-C", folder, "-t", name], capture_output=True).stdout
+
+
 def _read_by(folder: Path) -> dict[str, set[str]]:
     """The files that each object was compiled from."""
-    listing = subprocess.run([tools.ninja(), "-C", folder, "-t", "deps"], capture_output=True)
     found: dict[str, set[str]] = {}
     files: set[str] = set()
-    for line in map(os.fsdecode, listing.stdout.splitlines()):
+    for line in map(os.fsdecode, _ninja_tool(folder, "deps").splitlines()):
         if line.startswith("    "):
             files.add(os.path.join(folder, line[4:]))
         elif ": #deps " in line:
@@ -106,6 +109,8 @@ def judged_by_content(folder: Path, include_roots: Iterable[Path]) -> Iterator[N
     finally:
         after = before | {"files": files}
         if was_stale or log != _log_version(folder):
+            # The object of a source that has left the build would not be watched.
+            _ninja_tool(folder, "cleandead")
             read = set[str]().union(*_read_by(folder).values())
             files = {name: _fingerprint(name, files.get(name)) for name in read}
             # The compiler may have read such a file before it changed, or after.
