@@ -1,5 +1,6 @@
 """An expression as C++, laid out as a formatter would. Its names are local variables."""
 
+import re
 from typing import NamedTuple, TypeAlias
 
 from ...model import Op, operators
@@ -176,7 +177,11 @@ class Speller:
             type, name = type_name(part.type), local_name(part.name)
             is_used = name in cpp.words_of(_flat(result)) and part not in parts[position + 1 :]
             by_value = part.type.kind in (Kind.INT, Kind.BOOL)
-            return f"{type if by_value else f'const {type}&'} {name if is_used else f'/*{name}*/'}"
+            declared = type if by_value else f"const {type}&"
+            if not is_used:
+                return f"{declared} /*{name}*/"
+            is_hidden = re.search(rf"[\w&] {name}[,)]", _flat(result))
+            return "[[maybe_unused]] " * bool(is_hidden) + f"{declared} {name}"
 
         parts = (target,) if isinstance(target, Name) else target
         for position, part in enumerate(parts):

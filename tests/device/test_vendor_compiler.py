@@ -5,8 +5,11 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from opwright.codegen.generate import generate
 
-from helpers import ROOT, needs, run
+from generator.test_one_meaning import registry_of, rule_texts
+from generator.test_values import FILES
+from helpers import ROOT, needs, run, write
 from opwright.project.layout import eigen_dir
 
 GCC7 = os.environ.get("OPWRIGHT_GCC7", "")
@@ -56,6 +59,17 @@ def test_host_libraries(tmp_path):
 
 def test_kernels_without_parallel_for(tmp_path, serial_headers):
     check_syntax(batched(sorted(KERNELS.rglob("*.cc")), tmp_path), serial_headers)
+
+
+@pytest.mark.parametrize("project", ["onnx", "values", "rules"])
+def test_every_form_of_rule_and_the_library_that_kernels_use(tmp_path, project):
+    if project == "onnx":
+        shutil.copytree(ROOT / "examples" / "onnx_ops", tmp_path, dirs_exist_ok=True)
+    else:
+        write(tmp_path, FILES if project == "values" else {"ops.yaml": registry_of(rule_texts(1))})
+    generate(tmp_path)
+    own = ("-I", tmp_path / "aicpu_kernels", "-iquote", tmp_path / "op_proto")
+    check_syntax(batched(sorted(tmp_path.rglob("*.cc")), tmp_path), HEADERS, *own)
 
 
 def test_kernels_with_parallel_for(serial_headers):

@@ -73,23 +73,40 @@ def in_python(text, inputs, attrs):
         return None
 
 
+def rule_texts(rounds):
+    rng, texts = random.Random(rounds), [*PAST_A_LIMIT, *AT_THE_EDGE]
+    while len(texts) < 200 * rounds:
+        kind = rng.choice("IILLB")
+        as_list = {"I": "[{}]", "L": "{}", "B": "[0 + {}]"}[kind]
+        text = as_list.format(expression(rng, kind, rng.choice((1, 2, 2, 3))))
+        text = ast.unparse(ast.parse(text))
+        if len(text) < 400 and text not in texts:
+            texts.append(text)
+    return texts
+
+
+def op_of(index):
+    return f"Rules{index // RULES_IN_AN_OP}"
+
+
+def registry_of(texts):
+    ops, attrs = {}, DECLARATION["attrs"] | {"which": "int", "want": "list[int]"}
+    for index, text in enumerate(texts):
+        op = ops.setdefault(op_of(index), DECLARATION | {"attrs": attrs, "require": {}})
+        op["require"][f"rule{index}"] = f"which != {index} or ({text}) == want"
+    return json.dumps({"schema": 1, "ops": ops}, indent=1)
+
+
 class Rules:
     def __init__(self, folder, texts):
-        self.texts, ops = texts, {}
-        for index, text in enumerate(texts):
-            attrs = DECLARATION["attrs"] | {"which": "int", "want": "list[int]"}
-            op = ops.setdefault(self.op_of(index), DECLARATION | {"attrs": attrs, "require": {}})
-            op["require"][f"rule{index}"] = f"which != {index} or ({text}) == want"
-        (folder / "ops.yaml").write_text(json.dumps({"schema": 1, "ops": ops}, indent=1))
+        self.texts = texts
+        (folder / "ops.yaml").write_text(registry_of(texts))
         self.library = ow.load(folder)
         self.typed = [rule for op in load_registry(folder).ops for _, rule in op.require]
 
-    def op_of(self, index):
-        return f"Rules{index // RULES_IN_AN_OP}"
-
     def refusal(self, index, inputs, attrs, want):
         try:
-            self.library.infer(self.op_of(index), inputs, attrs | {"which": index, "want": want})
+            self.library.infer(op_of(index), inputs, attrs | {"which": index, "want": want})
         except ow.InvalidArgumentError as error:
             return str(error)
         return None
@@ -105,25 +122,21 @@ class Rules:
 
 @pytest.fixture(scope="module")
 def rules(tmp_path_factory, request):
-    count = min(request.config.getoption("--fuzz"), 10)
-    rng, texts = random.Random(count), [*PAST_A_LIMIT, *AT_THE_EDGE]
-    while len(texts) < 200 * count:
-        kind = rng.choice("IILLB")
-        text = {"I": "[{}]", "L": "{}", "B": "[0 + {}]"}[kind].format(
-            expression(rng, kind, rng.choice((1, 2, 2, 3)))
-        )
-        text = ast.unparse(ast.parse(text))
-        if len(text) < 400 and text not in texts:
-            texts.append(text)
-    return Rules(tmp_path_factory.mktemp("rules"), texts)
+    rounds = min(request.config.getoption("--fuzz"), 10)
+    return Rules(tmp_path_factory.mktemp("rules"), rule_texts(rounds))
 
 
 SMALL = st.integers(-4, 5)
 LISTS = st.lists(SMALL, max_size=8)
 ATTRS = st.fixed_dictionaries(
     {
-        "a": SMALL, "b": SMALL, "xs": LISTS, "ys": LISTS, "maybe": st.none() | SMALL,
-        "f": st.sampled_from([0.0, -0.25, 0.5, 3.0, -7.5]), "flag": st.booleans(),
+        "a": SMALL,
+        "b": SMALL,
+        "xs": LISTS,
+        "ys": LISTS,
+        "maybe": st.none() | SMALL,
+        "f": st.sampled_from([0.0, -0.25, 0.5, 3.0, -7.5]),
+        "flag": st.booleans(),
     }
 )
 

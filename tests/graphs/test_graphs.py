@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import json
 import tracemalloc
@@ -173,6 +174,21 @@ def test_an_export_holds_the_counts_that_the_graph_was_made_with(g, ids, tmp_pat
         change()
         attrs = exported(g, tmp_path, {"out": sample[0]})["draw"].attr
         assert next(each.value.list.f for each in attrs if each.key == "unigrams") == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("op", "seed", "keeps_anything"),
+    [("Uniform", 1, True), ("LearnedUnigram", 0, True), ("Uniform", 0, False)],
+)
+def test_an_export_drops_no_stream_and_no_counts(g, ids, tmp_path, op, seed, keeps_anything):
+    sampler = getattr(ops, f"{op}CandidateSampler")(1, 1, True, 5, seed)
+    new = sampler(ids)[0]
+    g.compile([new])(ids=[[1]])
+    assert exported(g, tmp_path, {"out": new})
+    sampler([[1]])
+    refusal = pytest.raises(ow.InvalidArgumentError, match="used op object")
+    with refusal if keeps_anything else contextlib.nullcontext():
+        exported(g, tmp_path, {"out": sampler(ids)[0]})
 
 
 def test_an_export_replaces_only_a_graph(g, ids, tmp_path):

@@ -16,7 +16,11 @@ struct Case {
 template <class... Cases, class Run>
 Status Dispatch(DType dtype, const Run& run) {
   Status status;
-  const bool found = ((dtype == Cases::dtype && (status = run(Cases{}), true)) || ...);
+  const auto matches = [&](auto each) {
+    if (dtype == each.dtype) status = run(each);
+    return dtype == each.dtype;
+  };
+  const bool found = (matches(Cases{}) || ...);
   if (!found) return InvalidArgument("no kernel takes ", DTypeName(dtype));
   return status;
 }

@@ -106,8 +106,9 @@ class Graph:
         name = self._choose_name(name, op.name.lstrip("_"))
         plans.require(binding, groups, binding.op.has_kernel, "kernel")
         specs, counts = plans.infer(binding, groups)
-        state = OwnState(binding, state.save())
-        plan = state.plan(groups)
+        saved = state.save()
+        own = OwnState(binding, saved)
+        plan, resumes = own.plan(groups), saved is not None and not own.is_fresh(groups)
 
         # Nothing below can fail, so a refused call leaves the graph as it was.
         self._names.add(name)
@@ -124,7 +125,7 @@ class Graph:
         read = [slot for group in slots for slot in group]
         written = [self._slots[value.id] for value in outputs]
         attrs = dtypes | binding.all_attrs(groups)
-        self._nodes.append(Node(name, state, attrs, plan, read, written, counts))
+        self._nodes.append(Node(name, op, attrs, plan, read, written, counts, resumes))
         return outputs, counts
 
     def compile(self, outputs: Iterable[Any]) -> CompiledGraph:

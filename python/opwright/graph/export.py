@@ -13,7 +13,6 @@ from ..codegen.tensorflow_protos import attr_value, dtype_numbers, holds, messag
 from ..codegen.writer import write_output
 from ..errors import InvalidArgumentError, NotFoundError
 from ..model import COMPUTED_COUNT, Attr
-from ..runtime.attributes import is_default
 from ..runtime.dtypes import Array, name_of
 from .nodes import Node, Slot, Subgraph
 
@@ -43,28 +42,20 @@ def _tensor(array: Array) -> Any:
     return tensor
 
 
-def _without_paths(node: Node) -> dict[str, Any]:
-    """The node's attributes. It holds what its files did, and a device has no use for a path."""
-    values = dict(node.attrs)
-    for attr in node.op.attrs:
-        if not attr.reader or not values[attr.name]:
-            continue
-        if is_default(node.op.attrs_by_name[attr.reader.into], values[attr.reader.into]):
-            raise InvalidArgumentError(
-                f"node '{node.name}' comes from a pickle of format 1, which does not hold the "
-                f"contents of its {attr.name}; make the op object again from that file"
-            )
-        values[attr.name] = b""
-    return values
-
-
 def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
+    if node.resumes:
+        raise InvalidArgumentError(
+            f"node '{node.name}' starts from the stream or the counts of a used op object, which "
+            "a GraphDef cannot hold; make the node from a new one"
+        )
+    # The node holds what its files did, and a device has no use for a path.
+    values = node.attrs | {attr.name: b"" for attr in node.op.attrs if attr.reader}
     protos = {
         count_attribute(port.name): attr_value("int", False, count)
         for port, count in zip(node.op.outputs, node.counts, strict=True)
         if port.count == COMPUTED_COUNT
     }
-    for name, value in _without_paths(node).items():
+    for name, value in values.items():
         if value is None:
             continue
         attr = node.op.attrs_by_name.get(name, Attr(name, kind="type"))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from .. import _native
 from ..model import Op
 from ..runtime.dtypes import Array
-from ..runtime.state import SharedState
 from ..runtime.tensor_spec import TensorSpec
 
 
@@ -27,10 +26,10 @@ class Source(NamedTuple):
 
 
 class Node(NamedTuple):
-    """One call. Its plan is fixed, so every run of every compiled graph shares it."""
+    """One call. Its plan holds its state, which every run of every compiled graph shares."""
 
     name: str
-    state: SharedState
+    op: Op
     # Every attribute, and the dtype of each type variable.
     attrs: dict[str, Any]
     plan: _native.Plan
@@ -38,10 +37,8 @@ class Node(NamedTuple):
     outputs: list[Slot]
     # How many outputs each port has.
     counts: list[int]
-
-    @property
-    def op(self) -> Op:
-        return self.state.binding.op.declaration
+    # It starts from a used op object's stream or counts.
+    resumes: bool
 
 
 class Subgraph(NamedTuple):

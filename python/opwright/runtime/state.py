@@ -63,6 +63,16 @@ class OwnState(SharedState):
             self._open(groups)
         return plans.plan(self.binding, groups, self._native)
 
+    def is_fresh(self, groups: Groups) -> bool:
+        """Whether it is as a new one with these attributes would be."""
+        new = OwnState(self.binding)
+        try:
+            new.plan(groups)
+        except InvalidArgumentError:
+            # A pickle of format 1 may hold a table, but not the weights to make it again.
+            return False
+        return new.save() == self.save()
+
     def save(self) -> bytes | None:
         saved = self._saved
         return self._native.save() if self._native else saved
