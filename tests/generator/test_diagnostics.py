@@ -70,6 +70,22 @@ OPS = [
     (X + "shape_function: {name: F, reads: [y]}", "6:39: unknown value 'y'"),
     ("inputs:\n  x: float32[n] = 1", "only an optional number has a default"),
     ("inputs:\n  x: optional int8[] = 200", "5:28: the default 200 does not fit in int8"),
+    ("inputs:\n  x: optional uint8[] = 256", "does not fit in uint8"),
+    ("inputs:\n  x: optional int8[] = 1\nrequire:\n  r: x is None", "`x` is never None"),
+    (
+        "inputs:\n  x: N * int8[]\nattrs:\n  N: optional int",
+        "the count 'N' must be an int attribute",
+    ),
+    (
+        "inputs:\n  x: optional int8[n]\nlet:\n  a: n + 1",
+        "'n' comes from inputs that may be absent",
+    ),
+    (
+        "inputs:\n  x: N * int8[n]\nattrs:\n  N: int\noutputs:\n  y: int8[n]",
+        "or give the count `min: 1`",
+    ),
+    ("attrs:\n  T: optional type[int8]\noutputs:\n  y: T[]", "so it cannot be optional"),
+    (X + "require:\n  r: " + "0 < (" * 14 + "n" + ") < 9" * 14, "too complex; name its parts"),
     ("attrs:\n  a: optional int = 1", "an optional attribute is None by default"),
     (
         "attrs:\n  a: {type: int, reader: {function: 'm:f', into: b}}",

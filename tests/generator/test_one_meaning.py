@@ -35,6 +35,7 @@ PAST_A_LIMIT = {
     "[floor(f)]": ({"f": 1e30}, "overflows"),
     "[ceil(f)]": ({"f": math.nan}, "NaN"),
     "[0 + (maybe == a // b)]": ({"b": 0}, "divided by zero"),
+    "[a // -1]": ({"a": -BIG - 1}, "overflows"),
     "[a % b]": ({"b": 0}, "divided by zero"),
     "list(range(a))": ({"a": 2**40}, "limit of 1048576 steps"),
     "xs * a": ({"xs": [1], "a": 2**40}, "limit of"),

@@ -61,7 +61,7 @@ ops:
 BODIES = {
     "largest": """
         const Order order = attrs.descending ? Order::kDescending : Order::kAscending;
-        ForEachLane(args.a, [&](auto x, auto positions) {
+        ForEachLane(args.a, [&](Lane<const T> x, Lane<int64_t> positions) {
           const bool all = args.k == x.size();
           const auto first = all ? ArgSort(x, order) : FirstInOrder(x, args.k, order);
           for (int64_t i = 0; i < args.k; ++i) positions[i] = first[i];
@@ -74,7 +74,9 @@ BODIES = {
           return sum;
         };
         if (attrs.axis) {
-          ForEachLane(*attrs.axis, [&](auto x, auto y) { y[0] = sum_of(x, 0, x.size()).rounded(); },
+          ForEachLane(*attrs.axis, [&](Lane<const T> x, Lane<T> y) {
+            y[0] = sum_of(x, 0, x.size()).rounded();
+          },
                       args.x, args.y);
           return Ok();
         }
@@ -102,7 +104,7 @@ BODIES = {
           if (x(0, i, 0) > args.threshold && int64_t(kept.size()) < args.most) kept.push_back(i);
         }
         std::copy(kept.begin(), kept.end(), args.indices.Allocate(kept.size()).data());
-        ForEachLane(args.a, [&](auto from, auto to) {
+        ForEachLane(args.a, [&](Lane<const float> from, Lane<float> to) {
           for (int64_t i = 0; i < to.size(); ++i) to[i] = from[kept[i]];
         }, args.x, args.y.Allocate(kept.size()));
     """,

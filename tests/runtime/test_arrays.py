@@ -208,6 +208,7 @@ def test_a_remembered_conversion_refuses_what_the_first_would():
         (halves, [60000.0], [65520.0]),
         (bytes_, [255], [256]),
         (bytes_, [1], [-1]),
+        (np.zeros(1, np.int8), [-1], [-129]),
     ):
         for _ in range(3):
             assert ow.ops.add(other, fine).tolist() == np.array(fine, other.dtype).tolist()

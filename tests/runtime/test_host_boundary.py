@@ -71,3 +71,21 @@ def test_short_and_long_attributes_that_differ_only_at_their_end(length):
     for last in (length, length + 9, length):
         boundaries = np.r_[np.arange(length - 1), last]
         assert ow.ops.bucketize([length + 1.0], boundaries) == length - (last > length)
+
+
+def test_a_list_that_changes_in_place_is_seen():
+    boundaries = [float(n) for n in range(100)]
+    assert [ow.ops.bucketize([99.5], boundaries) for _ in range(2)] == [100, 100]
+    boundaries[-1] = 200.0
+    assert ow.ops.bucketize([99.5], boundaries) == 99
+
+
+def test_a_file_that_has_just_changed_has_no_version_yet(tmp_path):
+    path = tmp_path / "words"
+
+    def fresh_version():
+        path.write_text("1")
+        return _native.file_version(bytes(path))
+
+    # A busy machine may let the tick pass.
+    assert None in [fresh_version() for _ in range(20)]

@@ -245,6 +245,14 @@ def test_memory_stays_bounded(tmp_path, step, count):
     python(MEMORY.replace("STEP", step).replace("COUNT", str(count)), cwd=tmp_path)
 
 
+def test_a_seeded_stream_outlasts_any_number_of_others():
+    own = owned()
+    assert shared() == own()
+    for seed2 in range(1, 1500):
+        shared(seed2=seed2)
+    assert shared() == own()
+
+
 def test_a_learned_sampler_takes_little_for_each_id_seen():
     python(
         MEMORY.partition("labels =")[0]
@@ -274,6 +282,11 @@ def test_the_state_of_function_calls_has_a_limit():
         except ow.ResourceExhaustedError as error:
             assert "limit of 1024 MiB" in str(error) and "reset_state" in str(error)
         assert 50 < seed < 1999
+        try:
+            learn(1)
+            raise AssertionError("counts went on growing")
+        except ow.ResourceExhaustedError:
+            pass
         assert draw() == expected([[0]])[0]
         ow.ops.LearnedUnigramCandidateSampler(1, 1, True, 10**6, 1)(labels)
         ow.reset_state()

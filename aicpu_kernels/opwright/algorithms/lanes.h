@@ -56,6 +56,23 @@ class AlongAxis {
   int64_t inner_;
 };
 
+namespace internal {
+
+struct LaneAt {
+  template <class T>
+  Lane<T> Of(View<T> view) const {
+    const int64_t size = view.size() / lanes;
+    return {size == 0 ? nullptr : view.data() + (outer * size * inner) + offset, size, inner};
+  }
+
+  int64_t lanes;
+  int64_t inner;
+  int64_t outer;
+  int64_t offset;
+};
+
+}  // namespace internal
+
 // Calls work(lane, others' lanes...) for each lane of `first` along `axis`, on several cores. The
 // other tensors have its dimensions, but for any size along the axis. One that lacks the axis has
 // lanes of one element. There is no call if every tensor is empty.
@@ -69,16 +86,11 @@ void ForEachLane(int64_t axis, const Work& work, View<T> first, View<Others>... 
   if (lanes == 0 || ((others.size() % lanes != 0) || ...)) {
     Fail(Internal("ForEachLane needs tensors that differ only along the axis"));
   }
-  const auto lane_of = [=](auto view, int64_t outer, int64_t offset) {
-    const int64_t size = view.size() / lanes;
-    return Lane(size == 0 ? nullptr : view.data() + (outer * size * inner) + offset, size, inner);
-  };
   constexpr int64_t kElementsPerCore = 4096;
   ParallelFor(lanes, 1 + (kElementsPerCore / (largest / lanes)), [&](int64_t begin, int64_t end) {
     for (int64_t lane = begin; lane < end; ++lane) {
-      const int64_t outer = lane / inner;
-      const int64_t offset = lane % inner;
-      work(lane_of(first, outer, offset), lane_of(others, outer, offset)...);
+      const internal::LaneAt at{lanes, inner, lane / inner, lane % inner};
+      work(at.Of(first), at.Of(others)...);
     }
   });
 }
