@@ -4,6 +4,7 @@ The first lines show the file's dialect. NumPy then reads the counts in bulk, an
 that stand out are looked at one by one. If NumPy cannot read the file, all of them are.
 """
 
+import collections
 import csv
 import itertools
 import os
@@ -25,6 +26,7 @@ _COUNT_NAMES = (
     *("数量", "词频", "频次", "次数", "频率"),
 )
 _OTHER_NAMES = ("rank", "id", "index", "idx", "length", "排名", "序号")
+_TOTAL_NAMES = ("", "total", "totals", "grand total", "sum", "all", "合计", "总计")
 _DECIMAL = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?|nan)", re.I | re.A)
 _HEXADECIMAL = re.compile(r"[-+]?0x[0-9a-f]{1,32}(\.[0-9a-f]*)?(p[-+]?\d{1,2})?", re.I | re.A)
 # A number in some convention: 1.5, but also 1,5 or 1 200.
@@ -100,7 +102,7 @@ def _named_count(header: list[str]) -> int | None:
     names = [name.casefold() for name in header]
     if exact := [names.index(name) for name in _COUNT_NAMES if name in names]:
         return exact[0]
-    words = [set(re.split(r"[\W_]+", name)) for name in names]
+    words = [set(re.findall(r"[^\W_]{3,}", name)) for name in names]
     partial = [i for i, parts in enumerate(words) if not parts.isdisjoint(_COUNT_NAMES)]
     return partial[-1] if partial else None
 
@@ -185,26 +187,37 @@ def _refuse_doubtful_last_column(header: list[str], body: list[_Line], separator
         raise body[0].refusal(body[0].text, cause)
 
 
+def _from_header(sample: list[_Line], rows: list[list[str]], separator: str) -> _Dialect | None:
+    """By the last line that names the counts, among those above the first number."""
+    numbered = (i for i, row in enumerate(rows) if any(map(_NUMERIC.fullmatch, row)))
+    above = rows[: min(next(numbered, 0), _MAX_TITLE_LINES)]
+    for index, header in reversed(list(enumerate(above))):
+        if len(header) < 2 or (column := _named_count(header)) is None:
+            continue
+        # R names every column but the first, which has the row's name.
+        body = rows[index + 1 :]
+        shift = all(len(row) == len(header) + 1 for row in body) and (
+            column < len(header) - 1 or not _is_split_number(body[0][-2:], separator)
+        )
+        return _Dialect(separator, sample[: index + 1], len(header) + shift, column + shift, False)
+    return None
+
+
 def _find_dialect(sample: list[_Line]) -> _Dialect:
     separator = _choose_separator(sample)
     rows = [_fields(line.text, separator) for line in sample]
+    if named := _from_header(sample, rows, separator):
+        return named
     header: list[str] = []
-    for index, row in enumerate(rows[: _MAX_TITLE_LINES + 1]):
+    for row in rows[: _MAX_TITLE_LINES + 1]:
         if _number(row[-1]) is not None or (len(row) > 1 and row[-1][:1].isdecimal()):
             break
-        header, column = row, _named_count(row)
-        below = rows[index + 1] if index + 1 < len(rows) else []
-        is_header = len(row) > 1 and not any(map(_DECIMAL.fullmatch, row))
-        if column is not None and is_header and any(map(_NUMERIC.fullmatch, below)):
-            # R names every column but the first, which has the row's name.
-            shift = all(len(each) == len(row) + 1 for each in rows[index + 1 :]) and (
-                column < len(row) - 1 or not _is_split_number(below[-2:], separator)
-            )
-            return _Dialect(separator, sample[: index + 1], len(row) + shift, column + shift, False)
+        header = row
     else:
         start = f"; line {sample[0].number} is {_excerpt(sample[0].text)}" if sample else ""
         raise ValueError(f"it holds no counts, as none of its first lines ends in a number{start}")
 
+    index = rows.index(row)
     widths = [len(row) for row in rows[index:]]
     width = min((width for width in widths if width > 1), default=1)
     if len(header) > 1:
@@ -227,6 +240,13 @@ def _refuse_dotted_thousands(dialect: _Dialect, lines: list[_Line]) -> None:
             "is ambiguous as a count; drop the point if it groups thousands, and add a 0 at the "
             "end if it marks decimals",
         )
+
+
+def _refuse_total(data: bytes, dialect: _Dialect) -> None:
+    """For a file whose last count is the sum of the others."""
+    (last,) = collections.deque(_lines(data), maxlen=1)
+    if any(field.casefold() in _TOTAL_NAMES for field in _fields(last.text, dialect.separator)):
+        raise last.refusal(last.text, "is the total of the other lines; remove it")
 
 
 def _read_each_line(data: bytes, dialect: _Dialect) -> Array:
@@ -292,6 +312,8 @@ def read_unigrams(path: str, attrs: Mapping[str, Any]) -> Array:
     counts = _read_in_bulk(path, data, dialect, first.number)
     if counts is None:
         counts = _read_each_line(data, dialect)
+    if not dialect.is_tensorflows and len(counts) > 2 and counts[-1] == counts[:-1].sum():
+        _refuse_total(data, dialect)
     return _fit_to_range(counts, attrs, dialect, first)
 
 

@@ -75,7 +75,8 @@ void Node::DefineContext() {
       SimulatorAccess::Rename(*definition.AddOutputs(), TensorName(port, i));
     }
   }
-  context_.emplace(aicpu::HOST).Init(&definition);
+  context_ = std::make_unique<aicpu::CpuKernelContext>(aicpu::HOST);
+  context_->Init(&definition);
   outputs_.resize(context_->GetOutputsSize());
 }
 

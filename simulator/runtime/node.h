@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -65,7 +64,7 @@ class OPWRIGHT_SIMULATOR_API Node {
 
   std::shared_ptr<const Plan> plan_;
   ShapeInference inference_;
-  std::optional<aicpu::CpuKernelContext> context_;
+  std::unique_ptr<aicpu::CpuKernelContext> context_;
   // What the context was made from.
   std::vector<AttributePointer> attributes_;
   std::vector<aicpu::Tensor*> input_tensors_;

@@ -53,7 +53,7 @@ Spec ToSpec(const ge::TensorDesc& desc) {
 ShapeInference::ShapeInference(const Plan& plan)
     : plan_(plan), attributes_(plan.attributes), output_ports_(plan.outputs) {
   if (plan.registration->create_operator == nullptr || plan.stated_outputs) return;
-  op_ = plan.registration->create_operator();
+  op_ = std::make_unique<ge::Operator>(plan.registration->create_operator());
   if (plan.generated) op_->state().name = plan.node_name;
   Connect(plan, plan.inputs, op_->state().inputs);
   Connect(plan, plan.outputs, op_->state().outputs);

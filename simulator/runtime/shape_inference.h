@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "runtime/plan.h"
@@ -28,7 +28,7 @@ class OPWRIGHT_SIMULATOR_API ShapeInference {
   void KeepAttributes();
 
   const Plan& plan_;
-  std::optional<ge::Operator> op_;
+  std::unique_ptr<ge::Operator> op_;
   std::vector<AttributePointer> attributes_;
   std::vector<Port> output_ports_;
   std::vector<std::pair<size_t, std::string>> values_seen_;

@@ -72,6 +72,8 @@ REFUSED = {
     "the 9\nof 1\u00a0200\nand 3\n": "line 2: '1 200' is ambiguous",
     "word,hits,rank\nthe,60,2\nof,70,1\nand,10,3\n": "line 2: .* ends in a rank",
     "the\t60\t1\nof\t30\t2\nand\t10\t3\n": "line 1: .* ends in a rank",
+    "word,count\na,n/a\nb,2\nc,3\n": "line 2: 'n/a' is not a number",
+    "a\t5\nb\t2\nTotal\t7\n": "line 3: .* is the total",
     "90\n0\tash\t10\n1\tbirch\t20\n": "line 1: '90' has no word",
     "word 3 n\n" * 20: "none of its first lines ends in a number; line 1 is 'word 3 n'",
     "[PAD]\n" + "the\n" * 30 + "1\n": "none of its first lines ends in a number; line 1",

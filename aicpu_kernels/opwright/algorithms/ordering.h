@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -28,8 +29,7 @@ int64_t OrderKey(const T& element, Order order = Order::kAscending) {
     const auto bits = BitCast<Bits>(value);
     const Bits magnitude = bits & std::numeric_limits<Bits>::max();
     key = bits < 0 ? -magnitude : magnitude;
-    key = value == value ? key
-                         : std::numeric_limits<Bits>::max();  // NOLINT(misc-redundant-expression)
+    key = std::isnan(value) ? std::numeric_limits<Bits>::max() : key;
   } else if constexpr (std::is_same_v<T, uint64_t>) {
     key = static_cast<int64_t>(value ^ (uint64_t{1} << 63));
   } else {

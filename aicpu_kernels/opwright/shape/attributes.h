@@ -88,7 +88,9 @@ struct AttributeWeigher {
   void Add(const T& /*value*/) {
     bytes += sizeof(T);
   }
-  void Add(const std::string& text) { bytes += static_cast<int64_t>(sizeof text + text.size()); }
+  void Add(const std::string& text) {
+    bytes += static_cast<int64_t>(sizeof(std::string) + text.size());
+  }
   template <class T>
   void Add(const std::optional<T>& value) {
     if (value) Add(*value);

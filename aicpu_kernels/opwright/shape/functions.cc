@@ -77,7 +77,7 @@ List<Size> Sorted(const List<Size>& items) {
 }
 
 List<Real> Sorted(const List<Real>& items) {
-  const List<Real> copy = ListOf(items);
+  List<Real> copy = ListOf(items);
   if (!copy.known()) return copy;
   for (int64_t i = 0; i < copy.size(); ++i) {
     if (!copy[i].has_range()) return Each(copy, [](const Real& /*item*/) { return Real::Any(); });
