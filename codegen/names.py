@@ -18,7 +18,7 @@ _CPP_KEYWORDS = """
 _CPP_TAKEN = """
     EOF NULL assert errno linux stderr stdin stdout unix aicpu ge ops opwright std int64_t
     Args Attrs Bounded DType Dims In Inputs Out Outputs Shape Size State Status String Symbols Visit
-    ComputedList Scalar
+    ComputedList IfNeeded Scalar
 """
 _CPP_RESERVED = frozenset((_CPP_KEYWORDS + _CPP_TAKEN).split())
 

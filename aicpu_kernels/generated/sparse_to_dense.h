@@ -4,6 +4,7 @@
 #include "generated/shapes/sparse_to_dense.h"
 #include "opwright/kernel.h"
 #include "opwright/kernel/float16.h"
+#include "opwright/kernel/if_needed.h"
 
 namespace opwright::ops::sparse_to_dense {
 
@@ -17,7 +18,7 @@ struct Args {
   Dims index_dims;
   Dims dims;
   Dims value_dims;
-  int64_t entries;  // index_dims[0] if index_dims else 1
+  IfNeeded<int64_t> entries;  // index_dims[0] if index_dims else 1
   Out<T> dense;  // [*dims]
 };
 

@@ -115,12 +115,23 @@ def truth_of(expr: Expr) -> Expr:
     return unless_none(expr, value)
 
 
-def rounded_beside(literal: Expr, other: Expr) -> Expr:
-    """Beside a float32 a literal is one too, as in NumPy, so that 0.1 meets `x <= 0.1`."""
-    type = as_value(other.type)
+def _is_float32(expr: Expr) -> bool:
+    """Whether it holds float32 values, or is one of them but for its sign."""
+    if isinstance(expr, Name) and expr.definition:
+        return _is_float32(expr.definition)
+    exact = (SYMBOLS["unary -"], *(FUNCTIONS[name] for name in ("abs", "min", "max")))
+    if isinstance(expr, Apply) and expr.operator in exact:
+        computed = [operand for operand in expr.operands if not isinstance(operand, Literal)]
+        return bool(computed) and all(map(_is_float32, computed))
+    type = as_value(expr.type)
     while type.is_iterable:
         type = type.item
-    if type != FLOAT32:
+    return type == FLOAT32
+
+
+def rounded_beside(literal: Expr, other: Expr) -> Expr:
+    """Beside a float32 a literal is one too, as in NumPy, so that 0.1 meets `x <= 0.1`."""
+    if not _is_float32(other):
         return literal
     if isinstance(literal, Apply) and literal.operator is operators.LIST:
         return replace(literal, operands=tuple(rounded_beside(x, other) for x in literal.operands))

@@ -190,7 +190,7 @@ class Typer:
         """`and` and `or` give one of their operands."""
         is_bool = [as_value(operand.type) == BOOL for operand in (left, right)]
         if all(is_bool):
-            return apply(SYMBOLS[name], building.truth_of(left), right)
+            return apply(SYMBOLS[name], building.truth_of(left), building.truth_of(right))
         if any(is_bool):
             other = right if is_bool[0] else left
             raise self.refuse(node, must_be(other, BOOL))
@@ -318,8 +318,9 @@ class Typer:
             raise self.refuse(node, f"unknown function '{name}'{suggest(name, FUNCTIONS)}")
         if name in ("all", "any") and len(args) == 1:
             return self._quantify(node, name, args[0])
-        if name in FOLDING - {"broadcast"} and any(isinstance(arg, ast.Starred) for arg in args):
-            return apply(FUNCTIONS[name], self._list(args))
+        if name in FOLDING and any(isinstance(arg, ast.Starred) for arg in args):
+            whole = operators.BROADCAST_ALL if name == "broadcast" else FUNCTIONS[name]
+            return apply(whole, self._list(args))
         operands = [self.expression(arg) for arg in args]
         if name in FOLDING and len(operands) > 2:
             return reduce(partial(apply, FUNCTIONS[name]), operands)

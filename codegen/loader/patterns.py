@@ -113,7 +113,9 @@ def read_size(source: Source, scope: Scope) -> Expr:
 
 
 def read_let(source: Source, scope: Scope) -> Expr:
-    expr = building.value_of(Typer(source, scope).expression(source.tree))
+    expr = Typer(source, scope).expression(source.tree)
+    # An element of a list of inputs stays a tensor, which has a shape too.
+    expr = building.value_of(expr) if isinstance(expr, Name) else expr
     if expr.type.kind is Kind.ITERABLE:
         raise source.refuse(source.tree, f"an iterator cannot be named; write list({expr.text})")
     if expr.type.kind in (Kind.ENUM, Kind.DTYPE):

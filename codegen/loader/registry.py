@@ -5,14 +5,13 @@ import keyword
 import os
 from pathlib import Path
 
-from ...model import SCHEMA_VERSION, Op, Registry
+from ...model import DEFAULT_NAME, SCHEMA_VERSION, Op, Registry
 from ..diagnostics import Location, Problems, decode, problem, read_bytes
 from .attributes import read_int
 from .op import read_op
 from .yaml_tree import Node, parse_yaml
 
 KEYS = ("schema", "name", "include", "shared", "ops")
-DEFAULT_NAME = "custom_ops"
 MAX_INCLUDE_DEPTH = 16
 MAX_OPS = 10_000
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...model import Op, Port
-from ...model.analysis import Need, chosen_sizes, kernel_lets, symbols, value_inputs
+from ...model.analysis import Need, chosen_sizes, kernel_lets, lazy_lets, symbols, value_inputs
 from ...model.dtypes import DTYPES, expand
 from ...model.expressions import Role
 from ...model.value_types import INT
@@ -64,6 +64,7 @@ def includes(op: Op) -> tuple[list[str], list[str]]:
         f"generated/shapes/{op.snake_name}.h": True,
         "opwright/kernel.h": True,
         "opwright/kernel/float16.h": bool(dtypes & {"float16", "bfloat16"}),
+        "opwright/kernel/if_needed.h": bool(lazy_lets(op)),
         "opwright/kernel/state.h": op.stateful,
     }
     return [name for name in system if system[name]], [name for name in own if own[name]]
@@ -96,10 +97,13 @@ def members(op: Op) -> list[Member]:
         found.append(Member(type, name, "", f"symbols.{name}.{getter}()"))
     for symbol, definition in kernel_lets(op).items():
         name = cpp_name(symbol)
-        if definition.type == INT:
-            found.append(Member("int64_t", name, definition.text, f"symbols.{name}.value()"))
-        else:
-            found.append(Member("Dims", name, definition.text, f"launch.DimsOf(symbols.{name})"))
+        type, value = "int64_t", f"symbols.{name}.value()"
+        if definition.type != INT:
+            type, value = "Dims", f"launch.DimsOf(symbols.{name})"
+        if symbol in lazy_lets(op):
+            parts = value, f"symbols.{name}.fault()", *map(cpp.string, (symbol, definition.text))
+            type, value = f"IfNeeded<{type}>", packed("{", parts, "}", 6)
+        found.append(Member(type, name, definition.text, value))
     for port in op.outputs:
         name, chosen = cpp_name(port.name), chosen_sizes(port)
         view = f"{'Bounded' if chosen else 'Out'}<{_element(port)}>"

@@ -5,7 +5,16 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from ...model import Attr, Op, Port, Requirement
-from ...model.analysis import axis_of, bound_name, is_chosen, kernel_lets, names_in, needed, symbols
+from ...model.analysis import (
+    axis_of,
+    bound_name,
+    is_chosen,
+    kernel_lets,
+    lazy_lets,
+    names_in,
+    needed,
+    symbols,
+)
 from ...model.dtypes import expand
 from ...model.expressions import AnySize, Expr, Limits, Literal, Name, Role, Star
 from ...model.value_types import FLOAT32, INT, INTS, Kind, Type
@@ -266,7 +275,7 @@ class _Rules:
         yield from self.declare([Name(definition.type, name, Role.LET, definition=definition)])
         labels: list[Code] = [cpp.string(name), cpp.string(definition.text)]
         fault = f"{local_name(name)}.fault()"
-        if name in kernel_lets(self.op):
+        if name in kernel_lets(self.op).keys() - lazy_lets(self.op):
             yield self._call("check.Defined", [*labels, fault])
 
     def bound(self, name: str, bound: Expr) -> Iterator[str]:

@@ -22,12 +22,7 @@ ops:
     <<: *on_numbers
     inputs: {data_0: N * T}
     attrs: {N: {type: int, min: 1}}
-    let:
-      rank: max(len(x.shape) for x in data_0)
-      shapes: "[[1] * (rank - len(x.shape)) + x.shape for x in data_0]"
-      dims: "[max([shape[i] for shape in shapes if shape[i] != 1] or [1]) for i in range(rank)]"
-    require: {all_broadcast: "all(broadcast(shape, dims) == dims for shape in shapes)"}
-    outputs: {result: "T[*dims]"}
+    outputs: {result: "T[*broadcast(*[x.shape for x in data_0])]"}
   Max: *variadic
   Min: *variadic
 

@@ -84,6 +84,10 @@ class SparseTensor:
     def _padding(self, value: Any) -> Any:
         if self.values.dtype.kind in "OSUT":
             empty = self.values[0][:0] if self.values.size else b""
+            if not isinstance(value, str | bytes | None):
+                raise InvalidArgumentError(
+                    f"SparseTensor: default_value is {value!r}, but must be a string"
+                )
             return np.array(empty, object) if value is None else np.array(value, object)
         if value is None:
             return 0

@@ -10,7 +10,7 @@ import itertools
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +25,8 @@ _COUNT_NAMES = (
     *("count", "counts", "cnt", "freq", "frequency", "occurrences", "weight", "n", "tf"),
     *("数量", "词频", "频次", "次数", "频率"),
 )
-_OTHER_NAMES = ("rank", "id", "index", "idx", "length", "排名", "序号")
+_COUNT_LIKE = re.compile(r"count(?!ry)|freq|occurr|weight")
+_OTHER_NAMES = re.compile(r"rank|\b(id|idx|index|len|length|no)\b|排名|序号")
 _TOTAL_NAMES = ("", "total", "totals", "grand total", "sum", "all", "合计", "总计")
 _DECIMAL = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?|nan)", re.I | re.A)
 _HEXADECIMAL = re.compile(r"[-+]?0x[0-9a-f]{1,32}(\.[0-9a-f]*)?(p[-+]?\d{1,2})?", re.I | re.A)
@@ -98,13 +99,16 @@ def _choose_separator(sample: list[_Line]) -> str:
     return max(_SEPARATORS, key=score)
 
 
-def _named_count(header: list[str]) -> int | None:
-    names = [name.casefold() for name in header]
-    if exact := [names.index(name) for name in _COUNT_NAMES if name in names]:
-        return exact[0]
-    words = [set(re.findall(r"[^\W_]{3,}", name)) for name in names]
-    partial = [i for i, parts in enumerate(words) if not parts.isdisjoint(_COUNT_NAMES)]
-    return partial[-1] if partial else None
+def _spelled_out(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).casefold()
+
+
+def _count_columns(header: list[str]) -> list[int]:
+    """Those whose names say that they hold the counts."""
+    names = list(map(_spelled_out, header))
+    exact = [names.index(name) for name in _COUNT_NAMES if name in names]
+    similar = (i for i, name in enumerate(names) if _COUNT_LIKE.search(name))
+    return exact[:1] or [i for i in similar if not _OTHER_NAMES.search(names[i])]
 
 
 class _Dialect(NamedTuple):
@@ -131,6 +135,8 @@ class _Dialect(NamedTuple):
             pair = fields[:2] if at == 0 else fields[at - 1 : at + 1]
             if _is_split_number(pair, self.separator):
                 raise line.refusal(self.separator.join(pair), _AMBIGUOUS)
+            if 0 < self.column < self.width - 1 and _number(fields[self.column]) is not None:
+                raise line.refusal(line.text, "has more columns than the header")
         return fields[at]
 
     def _refuse_lone_number(self, line: _Line) -> None:
@@ -159,6 +165,9 @@ _AMBIGUOUS = (
 )
 
 
+_NAME_IT = "in a header, name the right column `count`"
+
+
 def _is_split_number(pair: list[str], separator: str) -> bool:
     """Whether two columns could be one count: 1 200, 1,200 or 1,5."""
     first, second = pair[0], pair[-1]
@@ -167,24 +176,34 @@ def _is_split_number(pair: list[str], separator: str) -> bool:
     return separator == " " and bool(re.fullmatch(r"\d{1,3} \d{3}([.,]\d+)?", f"{first} {second}"))
 
 
-def _is_numbering(values: Iterable[str]) -> bool:
-    numbers = list(map(_number, values))
-    return len(numbers) > 1 and numbers in ([*range(len(numbers))], [*range(1, len(numbers) + 1)])
+def _is_numbering(column: list[Any]) -> bool:
+    return len(column) > 1 and column in ([*range(len(column))], [*range(1, len(column) + 1)])
+
+
+def _rises(column: list[Any]) -> bool:
+    return None not in column and column == sorted(column) and column[0] < column[-1]
 
 
 def _refuse_doubtful_last_column(header: list[str], body: list[_Line], separator: str) -> None:
-    """For a file that does not name its counts, and has another column of numbers."""
+    """For a file that does not name its counts."""
     rows = [_fields(line.text, separator) for line in body]
-    if min(map(len, rows)) < 3:
-        return
-    if separator == " " and all(_is_split_number(row[-2:], separator) for row in rows):
+    width = min(map(len, rows))
+    if separator == " " and width > 2 and all(_is_split_number(x[-2:], separator) for x in rows):
         raise body[0].refusal(" ".join(rows[0][-2:]), _AMBIGUOUS)
-    columns = list(zip(*(row[::-1] for row in rows), strict=False))
-    rivals = [c for c in columns[1:] if all(map(_DECIMAL.fullmatch, c)) and not _is_numbering(c)]
-    is_named_otherwise = bool(header) and header[-1].casefold() in _OTHER_NAMES
-    if rivals and (is_named_otherwise or _is_numbering(columns[0])):
-        cause = "ends in a rank or an id, and not in a count; add a header that names one `count`"
-        raise body[0].refusal(body[0].text, cause)
+    # From the right, since a word may hold the separator.
+    last, *others = ([_number(row[-back]) for row in rows] for back in range(1, width + 1))
+    is_other = [bool(_OTHER_NAMES.search(_spelled_out(name))) for name in reversed(header)]
+    is_other += [False] * width
+    rivals = [
+        column
+        for column, is_named in zip(others, is_other[1:], strict=False)
+        if width > 2 and None not in column and not is_named and not _is_numbering(column)
+    ]
+    falls = any(_rises(column[::-1]) for column in rivals)
+    if is_other[0] or (rivals and (_is_numbering(last) or (falls and _rises(last)))):
+        raise body[0].refusal(body[0].text, f"ends in a rank or an id; {_NAME_IT}")
+    if rivals and len(header) == width:
+        raise body[0].refusal(body[0].text, f"has several numbers; {_NAME_IT}")
 
 
 def _from_header(sample: list[_Line], rows: list[list[str]], separator: str) -> _Dialect | None:
@@ -192,8 +211,12 @@ def _from_header(sample: list[_Line], rows: list[list[str]], separator: str) -> 
     numbered = (i for i, row in enumerate(rows) if any(map(_NUMERIC.fullmatch, row)))
     above = rows[: min(next(numbered, 0), _MAX_TITLE_LINES)]
     for index, header in reversed(list(enumerate(above))):
-        if len(header) < 2 or (column := _named_count(header)) is None:
+        header = header[header[0] == "#" and len(header) > len(rows[len(above)]) :]
+        if len(header) < 2 or not (columns := _count_columns(header)):
             continue
+        if len(columns) > 1:
+            raise sample[index].refusal(sample[index].text, f"names several counts; {_NAME_IT}")
+        (column,) = columns
         # R names every column but the first, which has the row's name.
         body = rows[index + 1 :]
         shift = all(len(row) == len(header) + 1 for row in body) and (
@@ -254,7 +277,7 @@ def _read_each_line(data: bytes, dialect: _Dialect) -> Array:
         return itertools.islice(_lines(data), len(dialect.skipped), None)
 
     counts = np.fromiter(map(dialect.count_in, body()), np.float64)
-    if dialect.separator != "," and b"." in data:
+    if not dialect.is_tensorflows and b"." in data:
         _refuse_dotted_thousands(dialect, list(body()))
     return counts
 
@@ -275,8 +298,8 @@ def _odd_lines(data: bytes, dialect: _Dialect, first: int) -> Iterator[_Line]:
 def _read_in_bulk(path: str, data: bytes, dialect: _Dialect, first: int) -> Array | None:
     """None where the result might differ from that of `_read_each_line`."""
     is_last = dialect.column == dialect.width - 1
-    dotted = rb'\.\d{3}["\s;]*$' if is_last else rb"\.\d{3}\b"
-    if b"\n" not in data or (dialect.separator != "," and re.search(dotted, data, re.M)):
+    dotted = rb'\.\d{3}["\s;,]*$' if is_last else rb"\.\d{3}\b"
+    if b"\n" not in data or (not dialect.is_tensorflows and re.search(dotted, data, re.M)):
         return None
     try:
         with warnings.catch_warnings(action="error"):

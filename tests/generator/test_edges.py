@@ -36,7 +36,19 @@ ops:
   Handed:
     inputs: {x: "int8[n]"}
     attrs: {picks: "list[int]"}
-    let: {picked: "picks[n]"}
+    let: {picked: "picks[n]", rest: "picks[n:][::picked]"}
+    outputs: {y: "int64[1 if n > 1 else picked]"}
+  Forms:
+    kernel: false
+    inputs: {xs: "N * int8"}
+    attrs: {N: int, f: float = 0.1, flag: optional bool}
+    let: {first: "xs[0]"}
+    require: {either: N > 5 or flag or N > 0, small: abs(-f) <= 0.1, positive: all(first)}
+    outputs: {y: "int8[len(first.shape), *broadcast(*[x.shape for x in xs])]"}
+  Sized:
+    inputs: {x: "int8[n]", also: "optional int8[]"}
+    attrs: {sizes: "list[int]"}
+    outputs: {y: "int8[n, *sizes]"}
   Chosen:
     inputs: {x: "int64[4]"}
     bounded: {rows: 3, columns: 3}
@@ -61,7 +73,8 @@ STATE = """struct State : KernelState {
 };
 template <class T>"""
 BODIES = {
-    "handed": "(void)args;",
+    "handed": "for (auto& y : args.y) y = args.n == 2 ? 0 : args.rest[0];",
+    "sized": "for (auto& y : args.y) y = 0;",
     "chosen": """for (auto& each : args.table.Allocate(args.x[0], args.x[1])) each = 0;
                  for (auto& each : args.row.Allocate(args.x[2])) each = 0;""",
     "changes": """for (int i = 0; i < 2; ++i) {
@@ -122,13 +135,28 @@ def test_a_long_input_brings_steps_of_its_own(lib):
 def test_ranges_hold_every_size_that_they_could(lib):
     rest, less, share = lib.infer("Ranges", [Spec("int8", [None], [5])])
     assert (rest.max_shape, less.max_shape) == ((3,), (3,))
+    assert lib.infer("Ranges", [Spec("int8", [None], [2])])[1].shape == (0,)
     assert share.shape == (None,)
     assert share.max_shape[0] is None or share.max_shape[0] >= 6
 
 
-def test_a_let_that_the_kernel_gets_must_have_a_value(lib):
-    with refused(r"picked = picks\[n\] has no value: an index is out of range"):
+def test_a_let_refuses_only_the_calls_that_need_it(lib):
+    assert lib.ops.handed([1], [7, 2]).tolist() == [2, 2]
+    assert lib.ops.handed([1, 1], []).tolist() == [0]
+    with refused("an index is out of range"):
         lib.ops.handed([1], [7])
+    with refused(r"rest = picks\[n:\]\[::picked\] has no value: an index is out of range"):
+        lib.ops.handed([1, 1, 1], [7])
+
+
+def test_forms_that_python_has(lib):
+    xs = [np.ones(shape, np.int8) for shape in ((3, 1), (4,), (2, 1, 1))]
+    assert lib.infer("Forms", xs)[0].shape == (2, 2, 3, 4)
+
+
+def test_a_list_that_sizes_an_output_is_read_for_each_new_shape(lib):
+    op = lib.ops.Sized([2, 3])
+    assert [op([1] * n).shape for n in (1, 4)] == [(1, 2, 3), (4, 2, 3)]
 
 
 def test_outputs_agree_on_a_size_wherever_it_stands(lib):

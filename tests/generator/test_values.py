@@ -37,7 +37,7 @@ ops:
     inputs: {x: "T[n, width]", ids: "int32[n]", segments: "int32[]"}
     outputs: {y: "T[segments, width]"}
   Pieces:
-    inputs: {x: "int32[n]", sizes: "int64[_]"}
+    inputs: {x: "int32[n]", sizes: "int64[_]", unused: "optional int8[]"}
     let: {starts: "[sum(sizes[:i]) for i in range(len(sizes))]"}
     require: {sizes_fit: sum(sizes) == n and all(size >= 0 for size in sizes)}
     outputs:

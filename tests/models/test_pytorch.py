@@ -131,22 +131,26 @@ def gradients_of(function, reentrant=None):
 @pytest.mark.parametrize("loss", LOSSES)
 @pytest.mark.parametrize("reentrant", [False, True])
 def test_a_checkpoint_gives_the_same_gradients_or_is_refused(loss, reentrant):
-    labels = torch.arange(5)[:, None]
+    # Each case has labels of its own, so that no sample repeats one of another.
+    labels = torch.arange(5)[:, None] + 2 * LOSSES.index(loss) + reentrant
 
     def step(w, b, x, draw=lambda: None, **options):
-        return loss(w, b, labels, x, 3, 9, 1, draw(), **options)
+        return loss(w, b, labels, x, 8, 9, 1, draw(), **options)
 
     torch.testing.assert_close(gradients_of(step, reentrant), gradients_of(step))
     tensors = model(torch.float64)
+    torch.manual_seed(1)
     assert len({step(*tensors).sum().item() for _ in range(20)}) > 5
     with pytest.raises(ow.InvalidArgumentError, match="with a seed, a checkpoint"):
         gradients_of(partial(step, seed=1), reentrant)
-    sampler = ow.ops.UniformCandidateSampler(1, 3, True, 9, seed=1)
+    sampler = ow.ops.UniformCandidateSampler(1, 8, True, 9, seed=1)
     with pytest.raises(ow.InvalidArgumentError, match="outside the checkpointed function"):
         gradients_of(partial(step, draw=lambda: sampler(labels)), reentrant)
-    if not reentrant:
-        with pytest.raises(ow.InvalidArgumentError, match="another sample"):
-            gradients_of(partial(step, draw=lambda: sampler(labels.numpy())), reentrant)
+    forgetful = partial(checkpoint, step, use_reentrant=reentrant, preserve_rng_state=False)
+    with pytest.raises(ow.InvalidArgumentError, match="another sample"):
+        gradients_of(partial(step, draw=lambda: sampler(labels.numpy())), reentrant)
+    with pytest.raises(ow.InvalidArgumentError, match="another sample"):
+        gradients_of(forgetful)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -155,6 +155,7 @@ def test_padding_keeps_its_value_or_is_refused():
     assert np.isnan(padded([0.5], np.nan)[1])
     for values, padding in (
         ([3], -0.5),
+        (["a"], 0),
         ([3], np.nan),
         (np.uint8([3]), -1),
         (np.float16([1]), 1e9),

@@ -114,8 +114,36 @@ def test_a_source_that_changes_while_it_is_out_of_the_build(project, tmp_path):
         load(project, sources=[extra])
 
 
-def test_a_second_definition_names_both_files(project):
-    write(project, {"aicpu_kernels/answer_old.cc": KERNEL.replace("1000", "5")})
+def test_a_header_that_a_kernel_only_asks_for(project):
+    probe = '#if __has_include("more/offset.h")\n#include "more/offset.h"\n#endif\n#ifndef OFFSET'
+    edit(project / "aicpu_kernels/family/answer.cc", "#ifndef OFFSET", probe)
+    assert load(project).ops.answer() == 1101
+    write(project, {"include/more/offset.h": "#define OFFSET 20\n"})
+    assert load(project).ops.answer() == 1121
+
+
+def test_a_pickle_takes_no_other_unnamed_project_for_its_own(project, tmp_path):
+    edit(project / "ops.yaml", "name: answers\n", "")
+    stored = pickle.dumps(load(project).ops.Answer())
+    moved = shutil.move(project, tmp_path / "moved")
+    other = shutil.copytree(moved, tmp_path / "other")
+    edit(other / "aicpu_kernels/family/answer.cc", "1000", "5")
+    script = f"""
+        import pickle, pytest
+        ow.load({str(other)!r}, include_dirs=[{str(other / "include")!r}])
+        pytest.raises(ow.NotFoundError, pickle.loads, {stored!r})
+        ow.load({str(moved)!r}, include_dirs=[{str(moved / "include")!r}])
+        print(pickle.loads({stored!r})())
+    """
+    assert python(script).splitlines()[-1] == "1101"
+
+
+@pytest.mark.parametrize(
+    "ending", ["OPWRIGHT_DEFINE_ANSWER", "template Status Run(const Attrs&, const Args<int64_t>&);"]
+)
+def test_a_second_definition_names_both_files(project, ending):
+    second = KERNEL.replace("1000", "5").replace("OPWRIGHT_DEFINE_ANSWER", ending)
+    write(project, {"aicpu_kernels/answer_old.cc": second})
     output = cli("build", project, "-I", project / "include", status=1).splitlines()[-1]
     assert "is defined in both" in output
     assert f"{project}/aicpu_kernels/answer_old.cc" in output

@@ -1,5 +1,7 @@
 """Arrays as people pass them."""
 
+from collections import deque
+
 import numpy as np
 import pytest
 
@@ -159,6 +161,7 @@ MASKED = np.ma.array([5, 6], mask=[0, 1])
     [
         ([1, 2**63 + 1], "uint64"),
         (([2**63 + 1], [1]), "uint64"),
+        (deque([deque([1, 2**63 + 1])]), "uint64"),
         ([np.int64([1]), np.uint64([2**63 + 1])], "uint64"),
         ([np.int64([-1]), np.uint64([2**53 + 1])], "int64"),
         ([0.5, 2**24 + 1], "float64"),
@@ -180,6 +183,7 @@ def test_no_member_of_a_list_changes(value, dtype):
     ("value", "message"),
     [
         ([MASKED], "masked"),
+        (deque([MASKED]), "masked"),
         (([[1, 2]], [MASKED]), "masked"),
         ([1, np.ma.masked], "masked"),
         ([["a", "b"], MASKED.astype(str)], "masked"),

@@ -19,7 +19,8 @@ Status RunTyped([[maybe_unused]] Launch& launch, const Attrs& attrs,
       symbols.index_dims.dims(),
       symbols.dims.dims(),
       symbols.value_dims.dims(),
-      symbols.entries.value(),
+      {symbols.entries.value(), symbols.entries.fault(), "entries",
+       "index_dims[0] if index_dims else 1"},
       launch.Output<T>("dense", out.dense),
   };
   return Run(attrs, args);

@@ -65,9 +65,6 @@ Status CheckAndShape([[maybe_unused]] const Attrs& attrs, [[maybe_unused]] const
         {"value_dims=", Show(value_dims), ", entries=", Show(entries)});
   }
 
-  // Named values
-  check.Defined("entries", "index_dims[0] if index_dims else 1", entries.fault());
-
   // Outputs
   check.Output("dense", out.dense, symbols.T, {dims});
   return check.status();

@@ -127,6 +127,7 @@ void Launch::Freeze(std::vector<TensorSpec>& inputs) {
 }
 
 Dims Launch::DimsOf(const rule::List<Size>& list) {
+  if (!list.known()) return {};
   auto* const values =
       static_cast<int64_t*>(Keep(list.size() * static_cast<int64_t>(sizeof(int64_t))));
   for (int64_t i = 0; i < list.size(); ++i) values[i] = list[i].value();

@@ -114,7 +114,7 @@ class Launch {
     return ScalarInput<T>(input);
   }
 
-  // The values of a list that is fully known.
+  // The values of a list. Empty if it is undefined.
   Dims DimsOf(const rule::List<Size>& list);
 
   template <class T>

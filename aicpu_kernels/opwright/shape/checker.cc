@@ -207,8 +207,8 @@ void Checker::Refuse(const char* id, const char* rule, std::initializer_list<Pie
                       values.size() == 0 ? "" : Join({" (", Join(values), ")"}), Cause(fault_));
 }
 
-void Checker::RefuseUndefined(const char* name, const char* definition, Fault fault) {
-  if (ok()) status_ = InvalidArgument(name, " = ", definition, " has no value", Cause(fault));
+Status Checker::Undefined(const char* name, const char* definition, Fault fault) {
+  return InvalidArgument(name, " = ", definition, " has no value", Cause(fault));
 }
 
 void Checker::AllWithin(const char* id, const char* rule, const Operand& input, Size low,

@@ -115,8 +115,9 @@ class Checker {
 
   // A named value that the kernel gets must have one.
   void Defined(const char* name, const char* definition, Fault fault) {
-    if (fault != Fault::kNone) RefuseUndefined(name, definition, fault);
+    if (fault != Fault::kNone && ok()) status_ = Undefined(name, definition, fault);
   }
+  static Status Undefined(const char* name, const char* definition, Fault fault);
 
   void Output(const char* name, TensorSpec& output, DType dtype, std::initializer_list<Part> parts);
   void Outputs(const char* name, ComputedList& outputs, DType dtype,
@@ -130,7 +131,6 @@ class Checker {
   [[gnu::cold]] void RefuseType(const Operand& input, std::initializer_list<DType> allowed);
   [[gnu::cold]] void RefuseType(const Operand& input, const char* variable, DType bound);
   void RefuseBelow(const char* attribute, int64_t value, int64_t minimum);
-  void RefuseUndefined(const char* name, const char* definition, Fault fault);
   void RefuseShape(const Operand& input, const char* verb, const Shape& actual,
                    const std::string& cause);
   void MatchShape(const Operand& input, const char* verb, const Shape& actual,

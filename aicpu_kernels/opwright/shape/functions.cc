@@ -104,4 +104,9 @@ List<Size> Broadcast(const List<Size>& a, const List<Size>& b) {
   });
 }
 
+List<Size> Broadcast(const List<List<Size>>& shapes) {
+  return Fold(shapes, 0, List<Size>(),
+              [](const List<Size>& a, const List<Size>& b) { return Broadcast(a, b); });
+}
+
 }  // namespace opwright::rule

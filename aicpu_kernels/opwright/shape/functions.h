@@ -195,5 +195,6 @@ List<Real> Sorted(const List<Real>& items);
 
 // By NumPy's rule.
 List<Size> Broadcast(const List<Size>& a, const List<Size>& b);
+List<Size> Broadcast(const List<List<Size>>& shapes);
 
 }  // namespace opwright::rule

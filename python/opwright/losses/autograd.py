@@ -5,7 +5,6 @@ from typing import Any
 import torch
 from array_api_compat import torch as xp
 
-from ..errors import InvalidArgumentError
 from .objectives import Objective, evaluate, gradients
 from .sample import Sample
 
@@ -38,20 +37,15 @@ class _SampledLoss(torch.autograd.Function):  # type: ignore[misc]
         with torch.autocast(inputs.device.type, enabled=False):
             loss, kept = evaluate(xp, objective, sample, rows, offsets, inputs.detach().to(wide))
         # PyTorch frees these after the backward pass, and notices if one is changed before it.
-        ctx.save_for_backward(ctx.ids, *kept)
+        ctx.save_for_backward(*kept)
         return loss.to(dtype)
 
     @staticmethod
     @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
     def backward(ctx: Any, upstream: Any) -> tuple[Any, ...]:
-        ids, *kept = ctx.saved_tensors
-        if ids is not ctx.ids and not torch.equal(ids, ctx.ids):
-            raise InvalidArgumentError(
-                "a checkpoint recomputed the loss with another sample; draw sampled_values outside "
-                "the checkpointed function"
-            )
+        kept = ctx.saved_tensors
         with torch.autocast(upstream.device.type, enabled=False):
-            *of_rows, of_inputs = gradients(xp, tuple(kept), upstream.to(kept[0].dtype))
+            *of_rows, of_inputs = gradients(xp, kept, upstream.to(kept[0].dtype))
         of_tables = (
             _scatter(rows, ctx.ids, table, ctx.sparse) if needed else None
             for rows, table, needed in zip(of_rows, ctx.tables, ctx.needs_input_grad, strict=False)

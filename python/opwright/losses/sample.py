@@ -1,6 +1,7 @@
 """The classes that one step of a sampled loss looks at. This part is NumPy for every caller."""
 
 import sys
+from collections import deque
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -15,6 +16,9 @@ from ..runtime.tracing import is_recomputing
 # How TensorFlow turns an op's seed into a pair when no global seed is set.
 _DEFAULT_GRAPH_SEED = 87654321
 _SEED_MODULUS = 2**31 - 1
+
+# Hashes of the latest samples that met tensors. A checkpoint must recompute with one of them.
+_recent: deque[int] = deque(maxlen=1 << 16)
 
 
 class Sample(NamedTuple):
@@ -70,6 +74,17 @@ def _default_sample(
     return ops.log_uniform_candidate_sampler(labels, *attrs, *seeds)
 
 
+def _hold_to_the_first_pass(loss: str, ids: Array) -> None:
+    digest = hash(ids.tobytes())
+    if not is_recomputing():
+        _recent.append(digest)
+    elif digest not in reversed(_recent):
+        raise InvalidArgumentError(
+            f"{loss}: a checkpoint is recomputing the loss with another sample; keep its "
+            "preserve_rng_state, and draw any sampled_values outside the checkpointed function"
+        )
+
+
 def draw(
     loss: str,
     labels: Array,
@@ -113,6 +128,8 @@ def draw(
             f"{loss}: {role} has an expected count of {counts[at]}, so its loss is undefined; the "
             "sampler never draws a reserved id or one of weight 0"
         )
+    if uses_torch:
+        _hold_to_the_first_pass(loss, ids)
     hits = (
         ops.compute_accidental_hits(labels, sampled, num_true)[:2]
         if remove_accidental_hits

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from .expressions import Apply, Expr, Limits, Literal, Name, Role, Star
+from .expressions import Apply, Expr, Lambda, Limits, Literal, Name, Role, Star
 from .op import Op, Port
-from .operators import ELEMENTS_OF, FUNCTIONS, IF, SCALAR_OF, SYMBOLS
+from .operators import ELEMENTS_OF, FUNCTIONS, IF, LIST, SCALAR_OF, SHAPE, SYMBOLS
 from .value_types import INT, INTS, Kind
 
 
@@ -62,6 +62,37 @@ def symbols(op: Op, certain: bool = False) -> dict[str, Role]:
 def kernel_lets(op: Op) -> dict[str, Expr]:
     """The `let`s that reach the kernel."""
     return {name: expr for name, expr in op.lets if op.kernel and expr.type in (INT, INTS)}
+
+
+def _always_needed(expr: Expr) -> Iterator[str]:
+    """The `let`s that it cannot be worked out without."""
+    if isinstance(expr, Name) and expr.definition:
+        yield expr.name
+    elif not isinstance(expr, Lambda):
+        for part in expr.parts[: 1 if isinstance(expr, Apply) and expr.operator.lazy else None]:
+            yield from _always_needed(part)
+
+
+def _may_lack_a_value(expr: Expr) -> bool:
+    """For a reason other than overflow."""
+    total = (*(SYMBOLS[symbol] for symbol in "+-*"), FUNCTIONS["len"], FUNCTIONS["sum"], SHAPE)
+    total += (FUNCTIONS["prod"], SCALAR_OF, ELEMENTS_OF, LIST)
+    return any(
+        part.may_be_none if isinstance(part, Name) else part.operator not in total
+        for part in needed([expr])
+        if isinstance(part, Name | Apply)
+    )
+
+
+def lazy_lets(op: Op) -> set[str]:
+    """Those of the kernel's `let`s that a valid call may leave without a value."""
+    uses = [expr for port in op.outputs for expr in shape_of(port)]
+    uses += [expr for _, expr in (*op.bounded, *op.require)]
+    certain = {name for expr in uses for name in _always_needed(expr)}
+    for name, definition in reversed(op.lets):
+        certain.update(_always_needed(definition) if name in certain else ())
+    lets = kernel_lets(op).items()
+    return {name for name, expr in lets if name not in certain and _may_lack_a_value(expr)}
 
 
 def axis_of(port: Port, position: int) -> int:

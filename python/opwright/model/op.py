@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Value: TypeAlias = int | float | bool | str | tuple["Value", ...]
 
 SCHEMA_VERSION = 1
+DEFAULT_NAME = "custom_ops"
 # As a list's count: any number of tensors, and as many as the output's `for` gives.
 ANY_COUNT = "_"
 COMPUTED_COUNT = "*"

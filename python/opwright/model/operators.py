@@ -6,6 +6,7 @@ To add a function, add an entry to FUNCTIONS, and its helper to shape/functions.
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 from .expressions import Apply, Expr, Literal, Operator, Signature
@@ -277,6 +278,13 @@ IF = Operator(
     "Choose",
     "two values of one type",
     lazy=True,
+)
+BROADCAST_ALL = Operator(
+    "broadcast",
+    _overloads((list_of(INTS), INTS)),
+    lambda shapes: reduce(_broadcast, shapes, []),
+    "Broadcast",
+    "shapes",
 )
 IS_NONE = Operator("is None", _as_given(lambda _: BOOL), lambda value: value is None, "IsNone")
 IS_CHOICE = Operator("==", _as_given(lambda *_: BOOL), operator.eq, "IsChoice")

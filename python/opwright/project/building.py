@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..errors import BuildError
 from ..runtime.library import BUILTIN_PATH
-from . import link_errors, tools
+from . import definitions, tools
 from .contents import judged_by_content
 from .generation import prepare
 from .layout import SDK, Project, eigen_dir
@@ -87,13 +87,15 @@ def _include_roots(project: Project) -> list[Path]:
 
 
 def _refuse_clashes(project: Project, library: Path, runner: list[str]) -> None:
-    """Two registrations under one name link, and show only when the library is loaded."""
+    """Two kernels under one name may link."""
+    clashes = definitions.repeated(library.parent) if project.kind == "registry" else []
     loading = subprocess.run(
         [*runner, library], input="", capture_output=True, text=True, errors="replace"
     )
-    if loading.returncode == _REFUSED_TO_LOAD:
+    clashes += [loading.stderr.rstrip()] * (loading.returncode == _REFUSED_TO_LOAD)
+    if clashes:
         library.unlink()
-        raise BuildError(f"cannot build {project.path}:\n{loading.stderr.rstrip()}")
+        raise BuildError("\n".join([f"cannot build {project.path}:", *clashes]))
 
 
 def _modified(path: Path) -> int | None:
@@ -136,7 +138,7 @@ def _compile(project: Project, variant: Variant, folder: Path, progress: bool, l
         # Ninja cleans up after a compiler's error and after Ctrl-C, but not after a full disk.
         if "No space left" not in str(stop):
             sound.write_text(toolchain)
-        if hints := link_errors.explain(str(stop), folder):
+        if hints := definitions.missing(str(stop)) + definitions.repeated(folder):
             raise BuildError("\n".join([str(stop), *hints])) from None
         raise
     finally:

@@ -7,9 +7,10 @@ remove the objects whose files now differ, and Ninja makes those again.
 import hashlib
 import json
 import os
+import re
 import subprocess
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from . import tools
 
 # An `#include` rarely names more folders than this.
 _MAX_INCLUDE_DEPTH = 3
+_PROBE = re.compile(rb'__has_include\s*\(\s*["<]([^">]+)')
 
 
 def digest_of(path: str | Path) -> str | None:
@@ -51,6 +53,22 @@ def _read_by(folder: Path) -> dict[str, set[str]]:
     return found
 
 
+def _probes(files: Iterable[str], roots: Iterable[Path]) -> dict[str, list[str]]:
+    """The headers that each of the project's own files asks for with __has_include."""
+    own = tuple(f"{root}/" for root in roots)
+    texts = {
+        path: Path(path).read_bytes()
+        for path in files
+        if path.startswith(own) and os.path.isfile(path)
+    }
+    found = {path: list(map(os.fsdecode, _PROBE.findall(text))) for path, text in texts.items()}
+    return {path: headers for path, headers in found.items() if headers}
+
+
+def _sought(files: Iterable[str], probes: dict[str, list[str]]) -> list[str]:
+    return [*files, *(f"/{header}" for headers in probes.values() for header in headers)]
+
+
 def _places_to_shadow(files: Iterable[str], roots: Iterable[Path]) -> list[str]:
     """The folders in which a new header could take the place of one of these."""
     tails = {
@@ -80,9 +98,16 @@ def _remove_stale_objects(folder: Path, record: dict[str, Any]) -> tuple[dict[st
     """Returns the files' present fingerprints, and whether any object was stale."""
     files = {path: _fingerprint(path, known) for path, known in record["files"].items()}
     changed = {path for path, known in record["files"].items() if files[path][1] != known[1]}
-    moved = set(record["namesakes"]) ^ set(_namesakes(files, record["places"]))
+    moved = set(record["namesakes"]) ^ set(
+        _namesakes(_sought(files, record["probes"]), record["places"])
+    )
     shadowed = set(map(os.path.basename, moved))
     changed.update(path for path in files if shadowed and os.path.basename(path) in shadowed)
+    changed.update(
+        path
+        for path, headers in record["probes"].items()
+        if not shadowed.isdisjoint(map(os.path.basename, headers))
+    )
     for target, read in _read_by(folder).items() if changed else ():
         if not changed.isdisjoint(read):
             (folder / target).unlink(missing_ok=True)
@@ -97,10 +122,10 @@ def _changed_since(path: str, start: int) -> bool:
 
 
 @contextmanager
-def judged_by_content(folder: Path, include_roots: Iterable[Path]) -> Iterator[None]:
+def judged_by_content(folder: Path, include_roots: Collection[Path]) -> Iterator[None]:
     """Wraps a run of Ninja in `folder`, whether that succeeds or not."""
     path = folder / "contents.json"
-    nothing: dict[str, Any] = {"files": {}, "places": [], "namesakes": []}
+    nothing: dict[str, Any] = {"files": {}, "probes": {}, "places": [], "namesakes": []}
     before = json.loads(path.read_bytes()) if path.exists() else nothing
     start, log = time.time_ns(), _log_version(folder)
     files, was_stale = _remove_stale_objects(folder, before)
@@ -115,7 +140,9 @@ def judged_by_content(folder: Path, include_roots: Iterable[Path]) -> Iterator[N
             files = {name: _fingerprint(name, files.get(name)) for name in read}
             # The compiler may have read such a file before it changed, or after.
             files |= {name: [None, "unknown"] for name in read if _changed_since(name, start)}
-            places = _places_to_shadow(read, include_roots)
-            after = {"files": files, "places": places, "namesakes": _namesakes(read, places)}
+            probes = _probes(read, include_roots)
+            places = _places_to_shadow(sought := _sought(read, probes), include_roots)
+            after = {"files": files, "probes": probes, "places": places}
+            after["namesakes"] = _namesakes(sought, places)
         if after != before:
             path.write_text(json.dumps(after))

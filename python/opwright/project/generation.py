@@ -15,7 +15,7 @@ MODULES = ("_registry", "ops", "raw_ops")
 
 
 class Wrappers(NamedTuple):
-    # The registry's name.
+    # The registry's name, if the project has a registry.
     name: str
     # The source of each module.
     modules: dict[str, str]
@@ -71,7 +71,7 @@ def _classic_wrappers(project: Project) -> Wrappers:
     modules["_registry"] += (
         f"\nfor op in all_ops:\n    op.keeps_placeholders = op.name in {keeping!r}\n"
     )
-    return Wrappers(registry.name, modules)
+    return Wrappers("", modules)
 
 
 def prepare(project: Project, progress: bool) -> Wrappers:

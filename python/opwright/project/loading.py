@@ -6,9 +6,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import ModuleType
 
+from ..model import DEFAULT_NAME
 from ..runtime.library import Library, loaded
 from ..runtime.op import Origin
 from .building import Built, building
+from .contents import digest_of
 from .layout import PathLike, Project, locate
 
 
@@ -76,6 +78,13 @@ def _origin_of(project: Project, name: str) -> Origin:
         root = project.root
         return tuple(str(p.relative_to(root) if p.is_relative_to(root) else p) for p in paths)
 
+    if project.kind != "bare" and name in (DEFAULT_NAME, ""):
+        # Any number of projects lack a name, so such a one is known by its kernels.
+        kernels = project.root / "aicpu_kernels"
+        own = sorted(
+            {*project.sources, *kernels.rglob("*.cc")} - {*kernels.rglob("generated/**/*")}
+        )
+        name = hashlib.sha256(repr(list(map(digest_of, own))).encode()).hexdigest()[:16]
     named = portable(project.named_sources), portable(project.named_include_dirs)
     return Origin(str(project.path), name, *named, project.defines)
 

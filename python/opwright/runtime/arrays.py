@@ -70,6 +70,10 @@ def _is_typed(value: Any) -> bool:
     return hasattr(value, "__array__") or hasattr(value, "__dlpack__")
 
 
+def _is_row(value: Any) -> bool:
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes | memoryview)
+
+
 def _members(rows: Any, depth: int) -> tuple[list[Array], Sequence[Any], set[type]]:
     """The arrays inside nested lists, the plain values there, and the types of those."""
     found: list[Array] = []
@@ -106,14 +110,14 @@ def _read_nested(value: Any) -> Given:
             return Given(np.fromiter(value, np.int64, len(value)), False)
     leaf = value
     for _ in range(64):
-        if not isinstance(leaf, _ROWS) or len(leaf) == 0:
+        if not _is_row(leaf) or len(leaf) == 0:
             break
         leaf = leaf[0]
     typed, is_text = _is_typed(leaf), isinstance(leaf, str | bytes)
     # As fixed-width strings, numbers would turn into text and trailing NULs would be lost.
     array = _as_array(np.asarray, value, object if is_text else None)
     # Whatever is no string among strings is refused when they are packed.
-    depth = array.ndim - is_text if isinstance(value, _ROWS) else 0
+    depth = array.ndim - is_text if _is_row(value) else 0
     parts, plain, types = _members(value, depth) if depth > 0 else ([], (), set())
     kinds = {_kind(part.dtype) for part in parts if part.size}
     if _kind(array.dtype) == "s" and not is_text:

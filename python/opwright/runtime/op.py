@@ -11,7 +11,7 @@ class Origin(NamedTuple):
 
     # The registry file or the classic project's folder.
     path: str
-    # The registry's name, by which a project is known once it has moved.
+    # What a project is known by once it has moved: its name, or else a digest of its kernels.
     name: str = ""
     # These two are relative to the project's folder where they are inside it.
     sources: tuple[str, ...] = ()
