@@ -49,7 +49,8 @@ if(NOT EXISTS "${_opwright_built}/libopwright_simulator.so" OR CMAKE_CROSSCOMPIL
    OR OPWRIGHT_SANITIZE MATCHES thread)
   file(GLOB sources CONFIGURE_DEPENDS "${OPWRIGHT_SDK_GLOB}/simulator/aicpu/*.cc"
     "${OPWRIGHT_SDK_GLOB}/simulator/ge/*.cc" "${OPWRIGHT_SDK_GLOB}/simulator/runtime/*.cc")
-  add_library(opwright_simulator SHARED ${sources} "${OPWRIGHT_SDK}/simulator/runner/audit.cc")
+  add_library(opwright_simulator SHARED ${sources} "${OPWRIGHT_SDK}/simulator/runner/audit.cc"
+    "${OPWRIGHT_SDK}/simulator/runner/guarded_block.cc")
   _opwright_for_host(opwright_simulator)
   target_include_directories(opwright_simulator PRIVATE ${_opwright_simulator_sources}
     PUBLIC "${OPWRIGHT_SDK}/simulator/include")

@@ -1,5 +1,6 @@
 """The check-and-shape function that InferShape and the adapter both call."""
 
+import re
 import struct
 import sys
 from collections.abc import Iterable, Iterator
@@ -345,6 +346,13 @@ def _hide_values(op: Op) -> Iterator[str]:
         )
 
 
+def _without_unused_local(line: str, code: str) -> str:
+    """A `let` that only the kernel reads goes straight into the symbols."""
+    found = re.match(r"const [^=]+ (\w+) = (?=symbols\.\w+ = )", line)
+    is_unused = found and not re.search(rf"(?<![\w.]){found[1]}\b", code.replace(line, ""))
+    return line[found.end() :] if found and is_unused else line
+
+
 def steps(op: Op) -> list[tuple[str, list[str]]]:
     """The function's statements, in titled groups."""
     rules = _Rules(op)
@@ -369,7 +377,12 @@ def steps(op: Op) -> list[tuple[str, list[str]]]:
         if op.shape_function
         else [],
     }
-    return [(title, lines) for title, lines in groups.items() if lines]
+    code = "\n".join(line for lines in groups.values() for line in lines)
+    return [
+        (title, [_without_unused_local(line, code) for line in lines])
+        for title, lines in groups.items()
+        if lines
+    ]
 
 
 def obstacles(op: Op) -> Iterator[str]:

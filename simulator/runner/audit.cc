@@ -1,13 +1,17 @@
 #include "runner/audit.h"
 
+#include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <list>
 #include <map>
+#include <mutex>
 
+#include "runner/guarded_block.h"
 #include "runtime/host_services.h"
-#include "runtime/memory.h"
 #include "runtime/node.h"
 #include "runtime/thread_pool.h"
 #include "runtime/wire.h"
@@ -15,50 +19,68 @@
 namespace opwright::sim {
 namespace {
 
-constexpr uint64_t kGuardBytes = 4096;
 // A checker tries wild attribute values, and must not fill the machine for them.
 constexpr uint64_t kMaxOutputBytes = uint64_t{256} << 20;
 
-// Memory filled with one byte, with a margin of the same on each side.
-class GuardedBuffer {
+constexpr uint64_t kMaxWorkingBytes = uint64_t{1} << 30;
+constexpr uint64_t kMaxProcessBytes = uint64_t{4} << 30;
+// What malloc gives. Existing kernels may rely on it, and ours rely only on an element's size.
+constexpr uint64_t kUsualAlignment = 16;
+
+// The kernel library's Buffers. A state's or a table's outlive the launch that made them.
+class WorkingMemory {
  public:
-  GuardedBuffer(uint64_t bytes, uint64_t margin, char fill)
-      : block_(bytes + (2 * margin)), margin_(margin), fill_(fill) {
-    if (block_.data() != nullptr) std::fill_n(block_.data(), block_.bytes(), fill);
+  static WorkingMemory& Get() {
+    static auto* const memory = new WorkingMemory;
+    return *memory;
   }
 
-  char* data() const { return block_.data() == nullptr ? nullptr : block_.data() + margin_; }
-
-  void CheckMargins(const std::string& label, std::vector<Finding>& findings) const {
-    const auto touched = [&](const char* margin) {
-      return std::any_of(margin, margin + margin_, [&](char byte) { return byte != fill_; });
-    };
-    if (block_.data() == nullptr) return;
-    if (touched(block_.data())) {
-      findings.push_back({"overrun", "the kernel wrote before the start of " + label});
-    }
-    if (touched(block_.data() + block_.bytes() - margin_)) {
-      findings.push_back({"overrun", "the kernel wrote past the end of " + label});
-    }
+  static void* Acquire(uint64_t bytes) {
+    if (bytes > kMaxWorkingBytes) return nullptr;
+    WorkingMemory& memory = Get();
+    // A Buffer may hold vectors, whose alignment then divides its size.
+    const uint64_t alignment = (bytes | kUsualAlignment) & -(bytes | kUsualAlignment);
+    auto block = std::make_unique<GuardedBlock>("a Buffer", bytes, alignment, memory.layout);
+    void* const data = block->data();
+    const std::lock_guard<std::mutex> lock(memory.mutex_);
+    if (data != nullptr) memory.blocks_[data] = std::move(block);
+    return data;
   }
+
+  static void Release(void* data, uint64_t /*bytes*/) {
+    WorkingMemory& memory = Get();
+    const std::lock_guard<std::mutex> lock(memory.mutex_);
+    memory.blocks_.extract(data).mapped()->Inspect(memory.findings_);
+  }
+
+  std::vector<Finding> TakeFindings() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    for (const auto& [data, block] : blocks_) block->Inspect(findings_);
+    return std::exchange(findings_, {});
+  }
+
+  GuardedBlock::Layout layout{};
 
  private:
-  Block block_;
-  uint64_t margin_;
-  char fill_;
+  std::mutex mutex_;
+  std::map<void*, std::unique_ptr<GuardedBlock>> blocks_;
+  std::vector<Finding> findings_;
 };
 
 class Audit : OutputAllocator {
  public:
   Audit(const Library& library, std::string_view request, bool exact_buffers)
-      : wire_(request),
-        node_(Plan::Decode(library, wire_.Blob())),
-        margin_(exact_buffers ? 0 : kGuardBytes) {
+      : wire_(request), node_(Plan::Decode(library, wire_.Blob())) {
     if (wire_.Int() != 0) library.ResetState();
     SetNumThreads(static_cast<int>(wire_.Int()));
-    SetForcedSplit(static_cast<int>(wire_.Int()));
+    const auto pieces = static_cast<int>(wire_.Int());
+    SetForcedSplit(pieces, wire_.Int() != 0);
     SetIgnoresGrain(wire_.Int() != 0);
-    fill_ = static_cast<char>(wire_.Int());
+    layout_ = {static_cast<char>(wire_.Int()), wire_.Int() != 0, exact_buffers};
+    const auto poison = static_cast<char>(wire_.Int());
+    WorkingMemory::Get().layout = {poison, layout_.at_start, exact_buffers};
+    // The C library fills what malloc returns with the complement.
+    mallopt(M_PERTURB, static_cast<uint8_t>(~poison));
     only_infers_ = wire_.Int() != 0;
   }
 
@@ -97,8 +119,17 @@ class Audit : OutputAllocator {
  private:
   void* Allocate(size_t index, const Spec& output) override {
     if (output.bytes > kMaxOutputBytes) return nullptr;
-    return outputs_.insert_or_assign(index, GuardedBuffer(output.bytes, margin_, fill_))
-        .first->second.data();
+    const std::string label = "output '" + Plan::TensorName(node_.output_ports(), index) + "'";
+    return outputs_.emplace_back(label, output.bytes, AlignmentOf(output.dtype), layout_).data();
+  }
+
+  uint64_t AlignmentOf(aicpu::DataType dtype) const {
+    const int element = ElementSize(dtype);
+    return node_.plan().generated && element > 0 ? element : kUsualAlignment;
+  }
+
+  std::string InputLabel(size_t index) const {
+    return "input '" + Plan::TensorName(node_.plan().inputs, index) + "'";
   }
 
   std::vector<Spec> Infer() {
@@ -115,7 +146,8 @@ class Audit : OutputAllocator {
       const auto dtype = static_cast<aicpu::DataType>(wire_.Int());
       const auto dims = wire_.Array<int64_t>();
       const std::string_view bytes = originals_.emplace_back(wire_.Blob());
-      char* data = inputs_.emplace_back(bytes.size(), margin_, fill_).data();
+      char* data =
+          inputs_.emplace_back(InputLabel(index), bytes.size(), AlignmentOf(dtype), layout_).data();
       std::copy(bytes.begin(), bytes.end(), data);
       node_.SetInput(index, dtype, dims.data(), dims.size(), data, bytes.size());
     }
@@ -125,49 +157,48 @@ class Audit : OutputAllocator {
   }
 
   std::vector<Finding> Inspect() const {
-    std::vector<Finding> findings = node_.findings();
-    const Plan& plan = node_.plan();
-    for (size_t i = 0; i < inputs_.size(); ++i) {
-      const std::string label = "input '" + Plan::TensorName(plan.inputs, i) + "'";
-      inputs_[i].CheckMargins(label, findings);
-      if (!std::equal(originals_[i].begin(), originals_[i].end(), inputs_[i].data())) {
-        findings.push_back({"input-write", "the kernel wrote into " + label});
+    std::vector<Finding> findings = WorkingMemory::Get().TakeFindings();
+    size_t index = 0;
+    for (const GuardedBlock& input : inputs_) {
+      input.Inspect(findings);
+      if (!std::equal(originals_[index].begin(), originals_[index].end(), input.data())) {
+        findings.push_back({"input-write", "the kernel wrote into " + InputLabel(index)});
       }
+      ++index;
     }
-    for (const auto& [i, buffer] : outputs_) {
-      buffer.CheckMargins("output '" + Plan::TensorName(node_.output_ports(), i) + "'", findings);
-    }
+    for (const GuardedBlock& output : outputs_) output.Inspect(findings);
+    findings.insert(findings.end(), node_.findings().begin(), node_.findings().end());
     return findings;
   }
 
   WireReader wire_;
   Node node_;
-  uint64_t margin_;
-  char fill_ = 0;
+  GuardedBlock::Layout layout_{};
   bool only_infers_ = false;
   std::vector<std::string_view> originals_;
-  std::vector<GuardedBuffer> inputs_;
-  std::map<size_t, GuardedBuffer> outputs_;
+  std::list<GuardedBlock> inputs_;
+  std::list<GuardedBlock> outputs_;
 };
 
 }  // namespace
-
-std::string AuditLaunch(const Library& library, std::string_view request, bool exact_buffers) {
-  return Audit(library, request, exact_buffers).Run();
-}
 
 int ServeLaunches(const char* library_path, bool exact_buffers) {
   // What a kernel prints must not mix with the replies.
   std::FILE* replies = fdopen(dup(STDOUT_FILENO), "wb");
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  StopRecycling();
+  ProvideWorkingMemory(WorkingMemory::Acquire, WorkingMemory::Release);
+  if (!exact_buffers) {
+    GuardedBlock::CatchFaults();
+    const rlimit limit{kMaxProcessBytes, kMaxProcessBytes};
+    setrlimit(RLIMIT_DATA, &limit);
+  }
   try {
     const Library& library = Library::Load(library_path);
     for (uint64_t size = 0; std::fread(&size, sizeof size, 1, stdin) == 1;) {
       std::string request(size, '\0');
       if (std::fread(request.data(), 1, size, stdin) != size) break;
       WireWriter frame;
-      frame.Blob(AuditLaunch(library, request, exact_buffers));
+      frame.Blob(Audit(library, request, exact_buffers).Run());
       std::fwrite(frame.bytes().data(), 1, frame.bytes().size(), replies);
       std::fflush(replies);
     }

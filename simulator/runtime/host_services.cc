@@ -7,6 +7,8 @@ namespace opwright::sim {
 namespace {
 
 bool ignores_grain = false;
+// Below this size malloc recycles memory itself.
+uint64_t least_acquired = uint64_t{64} << 10;
 
 void Report(OpwrightCode code, const char* message, uint64_t length) {
   LaunchRecord* const record = LaunchRecord::Current();
@@ -24,12 +26,17 @@ bool CreateOutputs(const char* port, uint64_t count) {
   return record != nullptr && record->create_outputs && record->create_outputs(port, count);
 }
 
+OpwrightHost services = {Report,       AllocateOutput,  CreateOutputs, AcquireBlock,
+                         ReleaseBlock, &least_acquired, &ignores_grain};
+
 }  // namespace
 
-const OpwrightHost& HostServices() {
-  static constexpr OpwrightHost kServices = {Report,       AllocateOutput, CreateOutputs,
-                                             AcquireBlock, ReleaseBlock,   &ignores_grain};
-  return kServices;
+const OpwrightHost& HostServices() { return services; }
+
+void ProvideWorkingMemory(void* (*acquire)(uint64_t), void (*release)(void*, uint64_t)) {
+  services.acquire = acquire;
+  services.release = release;
+  least_acquired = 0;
 }
 
 void SetIgnoresGrain(bool ignores) { ignores_grain = ignores; }

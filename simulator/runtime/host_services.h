@@ -11,4 +11,7 @@ const OpwrightHost& HostServices();
 // For checkers: let the kernel library split ranges that are too small to be worth it.
 OPWRIGHT_SIMULATOR_API void SetIgnoresGrain(bool ignores);
 
+// For checkers: provide all of the kernel library's working memory. Call it before any is taken.
+void ProvideWorkingMemory(void* (*acquire)(uint64_t), void (*release)(void*, uint64_t));
+
 }  // namespace opwright::sim

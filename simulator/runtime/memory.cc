@@ -26,7 +26,6 @@ std::mutex mutex;
 std::array<Kept, kMaxKeptBlocks> kept;  // Oldest first.
 size_t kept_count = 0;
 uint64_t kept_bytes = 0;
-bool recycling = true;
 
 // Rounds up to one of eight sizes per power of two, so that similar requests share blocks.
 uint64_t CapacityFor(uint64_t bytes) {
@@ -62,7 +61,7 @@ uint64_t MemoryLimit() {
 
 void* AcquireBlock(uint64_t bytes) {
   if (bytes > MemoryLimit()) return nullptr;
-  if (bytes < kRecycledFrom || !recycling) return std::malloc(std::max<uint64_t>(bytes, 1));
+  if (bytes < kRecycledFrom) return std::malloc(std::max<uint64_t>(bytes, 1));
   const uint64_t capacity = CapacityFor(bytes);
   const std::lock_guard<std::mutex> lock(mutex);
   for (size_t position = kept_count; position-- > 0;) {
@@ -75,7 +74,7 @@ void* AcquireBlock(uint64_t bytes) {
 }
 
 void ReleaseBlock(void* block, uint64_t bytes) {
-  if (bytes < kRecycledFrom || !recycling) return std::free(block);
+  if (bytes < kRecycledFrom) return std::free(block);
   const uint64_t capacity = CapacityFor(bytes);
   if (capacity > kMaxKeptBytes) {
     munmap(block, capacity);
@@ -86,7 +85,5 @@ void ReleaseBlock(void* block, uint64_t bytes) {
   kept[kept_count++] = {block, capacity};
   kept_bytes += capacity;
 }
-
-void StopRecycling() { recycling = false; }
 
 }  // namespace opwright::sim

@@ -14,9 +14,6 @@ OPWRIGHT_SIMULATOR_API void* AcquireBlock(uint64_t bytes);
 OPWRIGHT_SIMULATOR_API void ReleaseBlock(void* block, uint64_t bytes);
 OPWRIGHT_SIMULATOR_API uint64_t MemoryLimit();
 
-// For checkers: give blocks their exact size and never reuse them, so that sanitizers see misuse.
-OPWRIGHT_SIMULATOR_API void StopRecycling();
-
 class Block {
  public:
   Block() = default;

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdlib>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -156,6 +157,25 @@ int DefaultThreads() {
 
 std::atomic<int> num_threads{DefaultThreads()};
 int forced_pieces = 0;
+bool forced_at_once = false;
+
+// For the checks. The ranges wait for each other, so that even short ones overlap.
+void RunAtOnce(const Job& job, int64_t shards) {
+  std::atomic<int64_t> started{0};
+  const auto run = [&](int64_t shard) {
+    const RecordScope scope(job.record);
+    for (++started; started.load() < shards;) std::this_thread::yield();
+    job.RunShard(shard);
+  };
+  const RecordScope not_the_kernels_threads(nullptr);
+  std::vector<std::future<void>> others;
+  others.reserve(shards);
+  for (int64_t shard = 1; shard < shards; ++shard) {
+    others.push_back(std::async(std::launch::async, run, shard));
+  }
+  run(0);
+  for (std::future<void>& each : others) each.get();
+}
 
 }  // namespace
 
@@ -170,7 +190,10 @@ void SetNumThreads(int count) {
   num_threads = count;
 }
 
-void SetForcedSplit(int pieces) { forced_pieces = pieces; }
+void SetForcedSplit(int pieces, bool at_once) {
+  forced_pieces = pieces;
+  forced_at_once = at_once;
+}
 
 void RunSharded(int64_t total, int64_t grain, const std::function<void(int64_t, int64_t)>& work) {
   if (total <= 0) return;
@@ -178,7 +201,9 @@ void RunSharded(int64_t total, int64_t grain, const std::function<void(int64_t, 
   const int64_t most = forced_pieces > 0 ? forced_pieces : int64_t{threads} * kShardsPerThread;
   const int64_t shards = std::min(((total - 1) / std::max<int64_t>(grain, 1)) + 1, most);
   const Job job{work, total, shards, LaunchRecord::Current()};
-  if (forced_pieces > 0) {
+  if (forced_at_once) {
+    RunAtOnce(job, shards);
+  } else if (forced_pieces > 0) {
     for (int64_t shard = shards - 1; shard >= 0; --shard) job.RunShard(shard);
   } else if (threads == 1 || shards == 1 || !pool->TryRun(job, threads)) {
     work(0, total);

@@ -15,7 +15,8 @@ OPWRIGHT_SIMULATOR_API void SetNumThreads(int count);
 
 // For checkers: cut every range into up to `pieces`, and run them last to first on the calling
 // thread, so that a result which depends on the split differs reliably. Zero restores the pool.
-OPWRIGHT_SIMULATOR_API void SetForcedSplit(int pieces);
+// With `at_once` each has a thread of its own instead, so that ThreadSanitizer sees every race.
+OPWRIGHT_SIMULATOR_API void SetForcedSplit(int pieces, bool at_once);
 
 // Runs serially when the pool is busy with another caller. Rethrows the first exception.
 void RunSharded(int64_t total, int64_t grain, const std::function<void(int64_t, int64_t)>& work);

@@ -7,7 +7,7 @@ import numpy as np
 
 from op_specs.general import extreme_values
 from opwright.model.dtypes import GE_NUMBERS
-from opwright.testing.derivation import random_tensor
+from opwright.testing.tensors import make_tensor
 
 # Small or enormous. Sizes between would be valid and slow.
 INTEGERS = (0, 1, 2, 3, 7, 16, 17, 33, 64, 65, 129, 300, -1, -2, 2**31 - 1, 2**31, 2**32 + 1)
@@ -67,7 +67,7 @@ def resized(array, shape):
 def mutate_tensor(rng, array):
     choice = rng.random()
     if choice < 0.1:
-        return random_tensor(rng, pick(rng, list(GE_NUMBERS)), array.shape)
+        return make_tensor(rng, pick(rng, list(GE_NUMBERS)), array.shape)
     if choice < 0.25 or not array.size:
         return resized(array, rng.choice([0, 1, 1, 2, 3], rng.integers(5)))
     if array.dtype.kind not in "iuf":

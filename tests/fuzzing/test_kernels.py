@@ -13,8 +13,9 @@ from helpers import ROOT
 from op_specs import SPECS
 from opwright.runtime import plans
 from opwright.runtime.library import BUILTIN_PATH, INSTALLED, builtin
+from opwright.testing import sweeps
+from opwright.testing.builder import Builder
 from opwright.testing.calls import Call
-from opwright.testing.derivation import Deriver
 from opwright.testing.runner import Conditions, Runner
 
 DECLARED = {op.name: op for op in load_registry(ROOT).ops}
@@ -24,10 +25,12 @@ REFUSALS = ("InvalidArgument", "NotFound", "ResourceExhausted")
 
 def valid_calls(name, rng, runner):
     """Small ones, each with the specs of its outputs."""
-    deriver, samples = Deriver(DECLARED[name], rng), SPECS[name].samples
+    builder, samples = Builder(DECLARED[name]), SPECS[name].samples
     candidates = list(samples(rng) if callable(samples) else samples)
-    for dtypes in deriver.dtype_sets():
-        candidates += [deriver.arguments(deriver.sketch(dtypes, "odd", n)) for n in range(4)]
+    for dtypes in 4 * list(sweeps.dtype_sets(builder)):
+        pinned = dtypes | sweeps.with_profile(builder, "mild")
+        case = builder.build(int(rng.integers(1 << 30)), pinned)
+        candidates.append(case and builder.arguments(case))
     for arguments in filter(lambda each: each is not None, candidates):
         try:
             call = Call.of(builtin().find(name), arguments)

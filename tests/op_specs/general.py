@@ -370,7 +370,8 @@ SPECS = {
     "TruncatedNormal": OpSpec(reference=truncated_normal),
     "RaggedCountSparseOutput": OpSpec(ragged_samples, ragged_count),
     "GenerateVocabRemapping": OpSpec(vocab_samples, vocab_remapping),
-    "Mfcc": OpSpec(mfcc_samples, mfcc, tolerance=1e-3),
+    # In the reference, rounding lets a bin leak 1e-16 of itself into a filter that it only touches.
+    "Mfcc": OpSpec(mfcc_samples, mfcc, tolerance=1e-3, values={"spectrogram": (0, 1e6)}),
     # A reference for these three would be the kernel again. They are compared with TensorFlow, and
     # with brute force or their distribution in tests/ops.
     "CTCBeamSearchDecoder": OpSpec(ctc_samples),

@@ -1,5 +1,7 @@
 """The installed kernels on every instruction set, and the checks of `opwright check` on them."""
 
+from contextlib import ExitStack, closing
+
 import numpy as np
 import pytest
 from opwright.codegen.loader import load_registry
@@ -9,8 +11,10 @@ from helpers import ROOT, python
 from op_specs import SPECS
 from opwright.project.layout import locate
 from opwright.runtime.library import BUILTIN_PATH, INSTALLED, builtin
-from opwright.testing.examination import Examination
+from opwright.testing.calls import Replays
+from opwright.testing.examination import Examination, Setting
 from opwright.testing.runner import Runner
+from opwright.testing.trial import Runners
 
 DECLARED = {op.name: op for op in load_registry(ROOT).ops}
 
@@ -21,17 +25,13 @@ def runner_for(isa):
     )
 
 
-@pytest.mark.parametrize("isa", ["baseline", "avx2", "avx512"])
 @pytest.mark.parametrize("op", DECLARED)
-def test_conforms_and_equals_the_baseline(op, isa):
-    runner, baseline = runner_for(isa), runner_for("baseline")
-    try:
-        report = Examination(
-            locate(ROOT), builtin().find(op), DECLARED[op], SPECS[op], runner, baseline
-        ).run()
-    finally:
-        runner.close()
-        baseline.close()
+def test_conforms_on_every_instruction_set(op):
+    runners = [runner_for(isa) for isa in ("baseline", "avx2", "avx512")]
+    with ExitStack() as stack:
+        main, *peers = (stack.enter_context(closing(runner)) for runner in runners)
+        setting = Setting(Runners(main, peers), Replays(locate(ROOT)))
+        report = Examination(builtin().find(op), DECLARED[op], SPECS[op], setting).run()
     assert not report.findings, str(report)
     assert report.launches > 0
     # These two would need an input of gigabytes.

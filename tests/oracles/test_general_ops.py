@@ -10,9 +10,8 @@ from opwright.codegen.loader import load_registry
 import opwright as ow
 from helpers import ROOT, assert_same, flatten
 from op_specs import SPECS, general
-from opwright.model.analysis import symbols
-from opwright.model.expressions import Role
-from opwright.testing.derivation import PROFILES, Deriver
+from opwright.testing import sweeps
+from opwright.testing.builder import Builder
 
 tf = pytest.importorskip("tensorflow")
 
@@ -115,15 +114,17 @@ def test_samples(op):
 )
 def test_derived_cases(op):
     """Every dtype, with empty, scalar and odd shapes. TensorFlow refuses a few that we accept."""
-    deriver, compared = Deriver(DECLARED[op], np.random.default_rng(1)), 0
-    for dtypes, profile, attempt in itertools.product(
-        deriver.dtype_sets(), PROFILES[:3], range(12)
-    ):
-        sketch = deriver.sketch(dtypes, profile, attempt)
-        if attempt > 9:
-            bound = symbols(DECLARED[op]).items()
-            sketch.values |= {name: () for name, role in bound if role is Role.GROUP}
-        if (arguments := deriver.arguments(sketch)) is None:
+    builder, compared = Builder(DECLARED[op]), 0
+    sizes = [pins for size in (0, 1, 7) for pins in sweeps.with_size(builder, size)]
+    scalars = {
+        k: v
+        for key in sweeps.shape_variables(builder)
+        for k, v in sweeps.pin_shape(key, []).items()
+    }
+    cases = itertools.product(sweeps.dtype_sets(builder), [*2 * sizes, *2 * [scalars], *18 * [{}]])
+    for seed, (dtypes, shapes) in enumerate(cases):
+        case = builder.build(seed, {**dtypes, **shapes, **sweeps.with_profile(builder, "mild")})
+        if case is None or (arguments := builder.arguments(case)) is None:
             continue
         try:
             ours, theirs = both(op, defined_in_tensorflow(op, arguments))

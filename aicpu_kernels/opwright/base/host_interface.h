@@ -51,9 +51,11 @@ typedef struct OpwrightHost {
   // Creates the tensors of a list of outputs, as a graph's parser does before InferShape. False if
   // the node has its tensors already.
   bool (*create_outputs)(const char* port, uint64_t count);
-  // Large working memory, recycled so that it does not page-fault on every launch.
+  // Working memory of `*least_acquired` bytes or more. The host recycles large blocks, so that they
+  // do not page-fault on every launch, and a checker guards all.
   void* (*acquire)(uint64_t bytes);
   void (*release)(void* block, uint64_t bytes);
+  const uint64_t* least_acquired;
   // Set while a checker wants even small ranges split, to expose results that depend on the split.
   const bool* ignores_grain;
 } OpwrightHost;

@@ -8,10 +8,7 @@
 namespace opwright::internal {
 namespace {
 
-// Below this size malloc recycles memory itself.
-constexpr uint64_t kLarge = uint64_t{64} * 1024;
-
-bool ComesFromHost(uint64_t bytes) { return bytes >= kLarge && host != nullptr; }
+bool ComesFromHost(uint64_t bytes) { return host != nullptr && bytes >= *host->least_acquired; }
 
 }  // namespace
 

@@ -5,6 +5,7 @@ import io
 import timeit
 import zipfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +24,7 @@ from ..runtime.inputs import by_port
 from ..runtime.library import Runnable, builtin, find_in
 from ..runtime.state import SharedState
 from .literals import parse_attr, parse_output, parse_value, split_assignment
-from .options import add_command, add_project, add_sources, project_of
+from .options import add_check_options, add_command, add_project, add_sources, project_of
 
 if TYPE_CHECKING:
     from .options import Commands
@@ -48,9 +49,8 @@ def _find(arguments: argparse.Namespace) -> Runnable:
         ) from None
 
 
-def _prepare(arguments: argparse.Namespace) -> tuple[Binding, list[Any]]:
+def _prepare(op: Runnable, arguments: argparse.Namespace) -> tuple[Binding, list[Any]]:
     """The binding, and the value of each of its inputs."""
-    op = _find(arguments)
     given: dict[str, list[Any]] = {}
     for name, text in map(split_assignment, arguments.input):
         given.setdefault(name, []).append(parse_value(name, text))
@@ -82,7 +82,7 @@ def _prepare(arguments: argparse.Namespace) -> tuple[Binding, list[Any]]:
 
 
 def _call(arguments: argparse.Namespace) -> tuple[Binding, Callable[[], Any]]:
-    binding, inputs = _prepare(arguments)
+    binding, inputs = _prepare(_find(arguments), arguments)
     steps = recipe(SharedState(binding))
     return binding, partial(_native.caller(steps), *steps.convert(inputs, None), None)
 
@@ -104,8 +104,35 @@ def _storable(name: str, array: Array) -> Array:
     return array.astype(bytes)
 
 
-def run(arguments: argparse.Namespace) -> None:
+def _check(arguments: argparse.Namespace) -> int:
+    """Puts the one call through every detector of `opwright check`."""
+    from ..testing.calls import Call
+    from ..testing.conformance import Options, Session
+    from ..testing.specs import OpSpec
+
+    options = Options(arguments.sanitize, arguments.target, arguments.specs, arguments.timeout)
+    with ExitStack() as stack:
+        session = Session(project_of(arguments, or_builtin=True), options, stack)
+        name = {snake_case(each): each for each in session.declarations}.get(
+            arguments.op, arguments.op
+        )
+        session.require_ops([name])
+        call, spec = Call.bound(*_prepare(session.find(name), arguments)), None
+        if expected := [parse_value("--expect", text) for text in arguments.expect]:
+            is_one = len(call.op.outputs) == 1 and not call.op.is_list(call.op.outputs[0])
+            answer = expected[0] if is_one else expected
+            spec = OpSpec(reference=lambda **_: answer, tolerance=arguments.tolerance)
+        report = session.examine(name, spec, call)
+    print(report)
+    return 1 if report.findings else 0
+
+
+def run(arguments: argparse.Namespace) -> int | None:
     """Run one op on the simulator."""
+    if arguments.check or arguments.sanitize or arguments.target or arguments.expect:
+        if arguments.output:
+            raise InvalidArgumentError("a call that is checked saves no outputs; drop -o")
+        return _check(arguments)
     binding, call = _call(arguments)
     ports, result = binding.op.declaration.outputs, call()
     values = result if len(ports) > 1 else [result] * len(ports)
@@ -129,6 +156,7 @@ def run(arguments: argparse.Namespace) -> None:
                 with files.open(f"{name}.npy", "w", force_zip64=True) as file:
                     np.save(file, _storable(name, array))
         write_output(arguments.output, archive.getvalue(), "an .npz file", _is_npz)
+    return None
 
 
 def bench(arguments: argparse.Namespace) -> None:
@@ -176,6 +204,16 @@ def add_commands(commands: "Commands") -> None:
             parser.add_argument(
                 "-o", dest="output", type=Path, metavar="OUT.npz", help="save the outputs"
             )
+            parser.add_argument("--check", action="store_true", help="check this one call")
+            parser.add_argument(
+                "--expect",
+                action="append",
+                default=[],
+                metavar="FILE.npy",
+                help="each output that it should give",
+            )
+            parser.add_argument("--tolerance", type=float, help="for --expect")
+            add_check_options(parser)
         parser.add_argument(
             "--output",
             dest="stated",

@@ -42,6 +42,27 @@ def add_sources(parser: argparse.ArgumentParser) -> None:
     group.add_argument("-D", "--define", action="append", metavar="NAME[=VALUE]", help="a macro")
 
 
+def add_check_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("checks")
+    group.add_argument("--sanitize", action="store_true", help="run under ASan, UBSan and TSan")
+    group.add_argument(
+        "--target", choices=["aarch64"], help="run under qemu, and compare with the host"
+    )
+    group.add_argument(
+        "--specs",
+        type=Path,
+        metavar="FILE",
+        help="samples and references (default: tests/op_specs.py)",
+    )
+    group.add_argument(
+        "--timeout",
+        type=float,
+        default=10,
+        metavar="SECONDS",
+        help="when a launch counts as a hang",
+    )
+
+
 def add_op_choice(parser: argparse.ArgumentParser, flag: str, text: str) -> None:
     parser.add_argument(flag, action="append", default=[], metavar="OP[,OP...]", help=text)
 

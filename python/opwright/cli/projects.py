@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..project.layout import SDK
-from .options import add_command, add_op_choice, add_project, add_sources, project_of, split_names
+from .options import (
+    add_check_options,
+    add_command,
+    add_op_choice,
+    add_project,
+    add_sources,
+    project_of,
+    split_names,
+)
 
 if TYPE_CHECKING:
     from .options import Commands
@@ -62,6 +70,7 @@ def check(arguments: argparse.Namespace) -> int:
         target=arguments.target,
         specs=arguments.specs,
         timeout=arguments.timeout,
+        examples=arguments.examples,
         on_op=lambda op: print(op, flush=True),
     )
     print(report.summary())
@@ -107,23 +116,10 @@ def add_commands(commands: "Commands") -> None:
     parser = add_command(commands, "check", check)
     add_project(parser)
     add_op_choice(parser, "--ops", "check only these")
-    parser.add_argument("--sanitize", action="store_true", help="build with ASan and UBSan")
     parser.add_argument(
-        "--target", choices=["aarch64"], help="run under qemu, and compare with the host"
+        "--examples", type=int, default=100, metavar="N", help="random cases for each op"
     )
-    parser.add_argument(
-        "--specs",
-        type=Path,
-        metavar="FILE",
-        help="samples and references (default: tests/op_specs.py)",
-    )
-    parser.add_argument(
-        "--timeout",
-        type=float,
-        default=10,
-        metavar="SECONDS",
-        help="when a launch counts as a hang",
-    )
+    add_check_options(parser)
     add_sources(parser)
 
     parser = add_command(commands, "package", package)

@@ -1,9 +1,10 @@
 """A call under test: its converted arguments, and how to make it again from the shell."""
 
 import json
+import reprlib
 import shlex
 from collections.abc import Sequence
-from pathlib import Path
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,13 +16,23 @@ from ..project.layout import Project
 from ..runtime import wire
 from ..runtime.bare_kernel import BareKernel
 from ..runtime.binding import Binding, bind
+from ..runtime.dtypes import Array
 from ..runtime.inputs import Groups, by_port, dtype_of
 from ..runtime.library import Runnable
-from .specs import Arguments
+from .specs import Arguments, OpSpec
+
+_SHOWN_ELEMENTS = 12
 
 
 def _as_bytes(operand: Any) -> Any:
     return wire.as_bytes(operand, "a sample") if dtype_of(operand) == "string" else operand
+
+
+class Origin(Enum):
+    SAMPLE = auto()
+    DERIVED = auto()
+    # Derived, with integers that are far larger than any size. Right code may take long over them.
+    WILD = auto()
 
 
 class Call(NamedTuple):
@@ -38,14 +49,24 @@ class Call(NamedTuple):
             inputs = [named.pop(port.name, None) for port in declared.inputs]
             stated = named.pop("outputs", None) if "outputs" not in declared.attrs_by_name else None
             binding = bind(op, named, stated)
+        return Call.bound(binding, inputs)
+
+    @staticmethod
+    def bound(binding: Binding, inputs: Sequence[Any]) -> "Call":
         groups = binding.group(inputs)
         if not all(isinstance(operand, np.ndarray) for group in groups for operand in group):
-            raise InvalidArgumentError(f"{op.name}: the inputs of a sample must have values")
+            raise InvalidArgumentError(
+                f"{binding.op.name}: the inputs of a sample must have values"
+            )
         return Call(binding, [list(map(_as_bytes, group)) for group in groups])
 
     @property
     def op(self) -> Op:
         return self.binding.op.declaration
+
+    @property
+    def inputs(self) -> list[Array]:
+        return [x for group in self.groups for x in group if isinstance(x, np.ndarray)]
 
     def output_names(self, counts: Sequence[int]) -> list[str]:
         return [
@@ -75,45 +96,74 @@ class Call(NamedTuple):
         return {parameter_name(name): value for name, value in (inputs | self.attrs()).items()}
 
     def describe(self) -> str:
-        ports = zip(self.op.inputs, self.groups, strict=True)
-        return ", ".join(
-            f"{port.name}: {each.dtype}{list(each.shape or ())}"
-            for port, group in ports
-            for each in group
-        )
+        """With the values of small tensors."""
+        parts = []
+        for port, group in zip(self.op.inputs, self.groups, strict=True):
+            for each in group:
+                assert isinstance(each, np.ndarray)
+                values = " ".join(str(each).split()) if 0 < each.size <= _SHOWN_ELEMENTS else ""
+                parts.append(f"{port.name}: {each.dtype}{list(each.shape)} {values}".rstrip())
+        attrs = (f"{name}={reprlib.repr(value)}" for name, value in self.attrs().items())
+        return ", ".join([*parts, *attrs])
 
-    def save(self, project: Project, folder: Path) -> str:
-        """Writes the inputs, and returns the command that replays them."""
-        op = self.op
-        folder.mkdir(parents=True, exist_ok=True)
-        words = ["opwright", "run", op.name]
-        if project.kind != "bare":
-            words += ["--project", str(project.path)]
+
+class Replays(NamedTuple):
+    """Saves failing calls, each with the command that checks it again in the same way."""
+
+    project: Project
+    # Such as --sanitize.
+    options: Sequence[str] = ()
+    # The specs are in no file, so the reference's answer must be saved too.
+    specs_are_objects: bool = False
+
+    def _project_words(self) -> list[str]:
+        project = self.project
+        words = ["--project", str(project.path)] * (project.kind != "bare")
         for flag, values in (
             ("--source", project.named_sources),
             ("-I", project.named_include_dirs),
             ("-D", project.defines),
         ):
             words += [word for value in values for word in (flag, str(value))]
-        for port, group in zip(op.inputs, self.groups, strict=True):
+        return words
+
+    def save(self, call: Call, expected: Sequence[Any], spec: OpSpec, is_race: bool) -> str:
+        # A race changes a result only now and then, but ThreadSanitizer always sees it.
+        needs_sanitizer = is_race and not {"--sanitize", "--target"} & set(self.options)
+        op, options = call.op, [*self.options, *["--sanitize"] * needs_sanitizer]
+        folder = self.project.build_dir / "findings" / op.name
+        folder.mkdir(parents=True, exist_ok=True)
+
+        def saved(name: str, value: Any) -> str:
+            np.save(folder / f"{name}.npy", _storable(np.asarray(value)))
+            return str(folder / f"{name}.npy")
+
+        words = ["opwright", "run", op.name, "--check", *options, *self._project_words()]
+        for port, group in zip(op.inputs, call.groups, strict=True):
             for index, array in enumerate(group):
-                assert isinstance(array, np.ndarray)
-                path = folder / f"{port.name}{index if op.is_list(port) else ''}.npy"
-                np.save(path, array.astype(bytes) if array.dtype == object else array)
-                words += ["-i", f"{port.name}={path}"]
-        read = {a.reader.into for a in op.attrs if a.reader and self.binding.attrs[a.name]}
-        for name, value in self.attrs().items():
+                name = f"{port.name}{index if op.is_list(port) else ''}"
+                words += ["-i", f"{port.name}={saved(name, array)}"]
+        read = {a.reader.into for a in op.attrs if a.reader and call.binding.attrs[a.name]}
+        for name, value in call.attrs().items():
             if value is None or name in read:
                 continue
             if isinstance(value, np.ndarray) or (isinstance(value, list) and len(value) > 32):
-                np.save(folder / f"{name}.npy", value)
-                value = str(folder / f"{name}.npy")
-            words += [
-                "-a",
-                f"{name}={value if isinstance(value, str) else json.dumps(value, default=str)}",
-            ]
-        for spec in self.binding.outputs or ():
-            dims = zip(spec.shape or (), spec.max_shape or (), strict=True)
+                value = saved(name, value)
+            text = value if isinstance(value, str) else json.dumps(value, default=str)
+            words += ["-a", f"{name}={text}"]
+        for stated in call.binding.outputs or ():
+            dims = zip(stated.shape or (), stated.max_shape or (), strict=True)
             sizes = (f"..{bound}" if dim is None else str(dim) for dim, bound in dims)
-            words += ["--output", f"{spec.dtype}[{','.join(sizes)}]"]
+            words += ["--output", f"{stated.dtype}[{','.join(sizes)}]"]
+        if self.specs_are_objects and len(expected):
+            for index, array in enumerate(expected):
+                words += ["--expect", saved(f"expected-{index}", array)]
+            words += ["--tolerance", str(spec.tolerance)] * (spec.tolerance is not None)
         return shlex.join(words)
+
+
+def _storable(array: Any) -> Any:
+    if array.dtype != object:
+        return array
+    is_text = all(isinstance(item, str | bytes) for item in array.flat)
+    return array.astype(bytes if is_text else float)

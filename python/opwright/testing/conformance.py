@@ -1,11 +1,12 @@
 """Builds a project, and examines each of its ops."""
 
+import subprocess
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import model
 from ..codegen import classic
@@ -17,11 +18,14 @@ from ..project.layout import PathLike, Project, locate
 from ..project.loading import load, run_modules
 from ..runtime.bare_kernel import BareKernel
 from ..runtime.entry import Entry
+from ..runtime.library import Runnable
 from ..runtime.op import Origin
-from .examination import Examination
+from .calls import Call, Replays
+from .examination import DEFAULT_EXAMPLES, Examination, Setting
 from .report import OpReport, Report
 from .runner import Runner
 from .specs import OpSpec, load_specs
+from .trial import Runners
 
 DEFAULT_TIMEOUT = 10.0
 # Sanitizers and emulation are about this many times slower.
@@ -61,6 +65,13 @@ def op_names(project: PathLike | Project) -> list[str]:
     return list(_declarations(locate(project)))
 
 
+def _fixed_addresses() -> list[str]:
+    """Older ThreadSanitizers cannot start under a new kernel's address randomisation."""
+    prefix = ["setarch", "--addr-no-randomize"]
+    is_allowed = subprocess.run([*prefix, "true"], capture_output=True).returncode == 0
+    return prefix * is_allowed
+
+
 @contextmanager
 def start_runner(
     project: Project, variant: Variant, timeout: float = DEFAULT_TIMEOUT
@@ -76,11 +87,87 @@ def start_runner(
         )
         for op in package._registry.all_ops:
             op.origin = Origin(str(project.path))
-        runner = Runner([*built.runner, copy.name], timeout * (1 if variant == HOST else SLOWDOWN))
+        prefix = _fixed_addresses() if variant.sanitizers == "thread" else []
+        runner = Runner(
+            [*prefix, *built.runner, copy.name], timeout * (1 if variant == HOST else SLOWDOWN)
+        )
         yield (
             stack.enter_context(closing(runner)),
             {op.name: op for op in package._registry.all_ops},
         )
+
+
+class Options(NamedTuple):
+    """As `check` takes them."""
+
+    sanitize: bool = False
+    target: str | None = None
+    specs: Mapping[str, OpSpec] | PathLike | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    examples: int = DEFAULT_EXAMPLES
+
+    def words(self) -> list[str]:
+        """For a replay's command line."""
+        words = ["--sanitize"] * self.sanitize + ["--target", str(self.target)] * bool(self.target)
+        if self.specs and not isinstance(self.specs, Mapping):
+            words += ["--specs", str(Path(self.specs).resolve())]
+        return words + ["--timeout", f"{self.timeout:g}"] * (self.timeout != DEFAULT_TIMEOUT)
+
+
+class Session:
+    """A project that is built for checking, with its runners started."""
+
+    def __init__(self, project: Project, options: Options, stack: ExitStack) -> None:
+        sanitize, target, specs, timeout, examples = options
+        if target not in (None, "aarch64") or (target and sanitize):
+            raise InvalidArgumentError(
+                "the target must be 'aarch64' or None, and sanitizers run on the host only"
+            )
+        if examples < 0:
+            raise InvalidArgumentError(f"examples is {examples}, but must not be negative")
+
+        def start(variant: Variant) -> tuple[Runner, dict[str, Entry[Any]]]:
+            return stack.enter_context(start_runner(project, variant, timeout))
+
+        main, self._entries = start(Variant(target, "address,undefined" if sanitize else ""))
+        peers = [start(HOST)[0]] if target else []
+        races = start(Variant(None, "thread"))[0] if sanitize else None
+        replays = Replays(project, options.words(), isinstance(specs, Mapping))
+        self._setting = Setting(Runners(main, peers, races), replays, examples)
+        self.declarations = _declarations(project)
+        if not isinstance(specs, Mapping):
+            specs = load_specs(project.root, Path(specs) if specs else None)
+        self.specs = specs
+        self.require_ops(specs)
+        for name, spec in specs.items():
+            self._check_spec(name, spec)
+
+    def require_ops(self, names: Iterable[str]) -> None:
+        for name in sorted(set(names) - self.declarations.keys()):
+            hint = did_you_mean(name, list(self.declarations))
+            raise NotFoundError(f"there is no op with a kernel named '{name}'{hint}")
+
+    def _check_spec(self, name: str, spec: object) -> None:
+        if not isinstance(spec, OpSpec):
+            raise InvalidArgumentError(
+                f"the spec of {name} must be an OpSpec, as in OpSpec(reference=f)"
+            )
+        op = self.declarations[name]
+        inputs = [port.name for port in op.inputs] if op else []
+        for key, values in spec.values.items():
+            known = inputs + ([] if callable(values) or not op else list(op.given_names))
+            if key not in known:
+                raise InvalidArgumentError(
+                    f"the spec of {name} has values for '{key}', which is no input"
+                    f"{'' if callable(values) else ' or attribute'}{did_you_mean(key, known)}"
+                )
+
+    def find(self, name: str) -> Runnable:
+        return self._entries.get(name) or BareKernel(name, None)
+
+    def examine(self, name: str, spec: OpSpec | None = None, only: Call | None = None) -> OpReport:
+        spec = spec or self.specs.get(name, OpSpec())
+        return Examination(self.find(name), self.declarations[name], spec, self._setting).run(only)
 
 
 def check(
@@ -91,6 +178,7 @@ def check(
     target: str | None = None,
     specs: Mapping[str, OpSpec] | PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    examples: int = DEFAULT_EXAMPLES,
     on_op: Callable[[OpReport], object] | None = None,
     **sources: Any,
 ) -> Report:
@@ -99,45 +187,20 @@ def check(
     Args:
         project: As for `opwright.load`, whose `sources`, `include_dirs` and `defines` also apply.
         ops: The ops to check. By default, all that have kernels.
-        sanitize: Build with AddressSanitizer and UndefinedBehaviorSanitizer.
+        sanitize: Run under the address, undefined-behaviour and thread sanitizers.
         target: "aarch64" runs under qemu-user, and compares with the host's results.
         specs: Samples and references by op, or their file. By default, tests/op_specs.py.
         timeout: Seconds after which a launch counts as a hang.
+        examples: The random cases for each op, beside those that are always swept.
         on_op: Called with each op's report as soon as it is ready.
     """
-    if target not in (None, "aarch64") or (target and sanitize):
-        raise InvalidArgumentError(
-            "the target must be 'aarch64' or None, and sanitizers run on the host only"
-        )
-    located = locate(project, **sources)
-    report = Report()
+    report, options = Report(), Options(sanitize, target, specs, timeout, examples)
     with ExitStack() as stack:
-        variant = Variant(target, "address,undefined" if sanitize else "")
-        runner, signatures = stack.enter_context(start_runner(located, variant, timeout))
-        host = stack.enter_context(start_runner(located, HOST, timeout))[0] if target else None
-        declarations = _declarations(located)
-        by_op = (
-            specs
-            if isinstance(specs, Mapping)
-            else load_specs(located.root, Path(specs) if specs else None)
-        )
-        for name, spec in by_op.items():
-            if not isinstance(spec, OpSpec):
-                raise InvalidArgumentError(
-                    f"the spec of {name} must be an OpSpec, as in OpSpec(reference=f)"
-                )
-        chosen = [ops] if isinstance(ops, str) else list(ops or declarations)
-        for name in {*chosen, *by_op} - declarations.keys():
-            raise NotFoundError(
-                "there is no op with a kernel named "
-                f"'{name}'{did_you_mean(name, list(declarations))}"
-            )
+        session = Session(locate(project, **sources), options, stack)
+        chosen = [ops] if isinstance(ops, str) else list(ops or session.declarations)
+        session.require_ops(chosen)
         for name in chosen:
-            op = signatures.get(name) or BareKernel(name, None)
-            examination = Examination(
-                located, op, declarations[name], by_op.get(name, OpSpec()), runner, host
-            )
-            report.ops.append(examination.run())
+            report.ops.append(session.examine(name))
             if on_op:
                 on_op(report.ops[-1])
     return report

@@ -46,7 +46,7 @@ def unwritten(names: Sequence[str], runs: Sequence[tuple[int, Sequence[Array]]])
             )
 
 
-def _mismatches(actual: Array, expected: Array, tolerance: float | None) -> Array:
+def mismatches(actual: Array, expected: Array, tolerance: float | None) -> Array:
     default = _TOLERANCES.get(name_of(actual.dtype))
     if default is None:
         if actual.dtype == object:
@@ -58,7 +58,16 @@ def _mismatches(actual: Array, expected: Array, tolerance: float | None) -> Arra
     limit = default if tolerance is None else tolerance
     wide = np.complex128 if actual.dtype.kind == "c" else np.float64
     with np.errstate(all="ignore"):
-        return ~np.isclose(actual.astype(wide), expected.astype(wide), limit, limit, equal_nan=True)
+        close = np.isclose(actual.astype(wide), expected.astype(wide), limit, limit, equal_nan=True)
+    return np.asarray(~close)
+
+
+def describe(name: str, actual: Array, expected: Array, wrong: Array) -> str:
+    at = _first(wrong, actual.shape)
+    return (
+        f"output '{name}' differs in {wrong.sum()} of {wrong.size} elements; at {list(at)} the "
+        f"kernel gave {actual[at]}, against {expected[at]}"
+    )
 
 
 def difference(
@@ -71,12 +80,10 @@ def difference(
         theirs = np.asarray(given, object if ours.dtype == object else None)
         if ours.shape != theirs.shape:
             return f"output '{name}' has shape {list(ours.shape)} against {list(theirs.shape)}"
-        if (wrong := _mismatches(ours, theirs, tolerance)).any():
-            at = _first(wrong, ours.shape)
-            return (
-                f"output '{name}' differs in {wrong.sum()} of {wrong.size} elements; at "
-                f"{list(at)} the kernel gave {ours[at]}, against {theirs[at]}"
-            )
+        if ours.dtype == theirs.dtype != object and ours.tobytes() == theirs.tobytes():
+            continue
+        if (wrong := mismatches(ours, theirs, tolerance)).any():
+            return describe(name, ours, theirs, wrong)
     return None
 
 

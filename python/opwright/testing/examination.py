@@ -1,323 +1,272 @@
-"""All the checks of one op."""
+"""All the checks of one op. They stop at its first fault, since one bug has many symptoms."""
 
+import itertools
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from .. import model
 from ..errors import InvalidArgumentError, OpError
-from ..model.expressions import Expr
-from ..project.layout import Project
-from ..runtime.inputs import dtype_of
+from ..model import Op
 from ..runtime.library import Runnable
-from ..runtime.tensor_spec import TensorSpec
-from . import detectors
-from .calls import Call
-from .derivation import PROFILES, Deriver, Sketch
+from . import sweeps
+from .builder import Builder, Choices
+from .calls import Call, Origin, Replays
+from .constraints import Case
+from .coverage import Coverage
+from .reference import is_float
 from .report import Finding, OpReport
-from .runner import Conditions, Outcome, Runner
+from .runner import Conditions
+from .shrinking import shrink_case, shrink_tensors
 from .specs import OpSpec
+from .tensors import EXTREME
+from .trial import KINDS, WILD_PATIENCE, Fault, Runners, Trial
 
-ATTEMPTS = 24
-VIOLATION_ATTEMPTS = 100
+DEFAULT_EXAMPLES = 100
 
-_PLAIN = Conditions()
-_OTHER_FILL = Conditions(fill=0x5A)
-_SPLITS = {
-    "on 3 threads": Conditions(threads=3, ignore_grain=True),
-    "with ParallelFor cut in 2": Conditions(threads=2, pieces=2, ignore_grain=True),
-    "with ParallelFor cut in 13": Conditions(threads=7, pieces=13, ignore_grain=True),
-}
-# A kernel may refuse a call. Any other error is a fault.
-_REFUSALS = ("InvalidArgument", "NotFound", "ResourceExhausted", "Failed")
-# Where a finding's kind is not the error's own name.
-_FAULTS = {"Internal": "kernel", "BrokenShape": "shape"}
+_BUILD_ATTEMPTS = 4
+_VIOLATION_ATTEMPTS = 60
+_SHRINK_TRIALS = 250
+# After each of these a sanitizer must start again.
+_SLOW_SHRINK_TRIALS = 25
+# The slowest checks, which no kernel's arithmetic can fail, go with one case in so many.
+_THOROUGH_EVERY = 8
+# Time may grow as the square of a size. A size is tried if one call should then end within these.
+_KERNEL_SECONDS, _REFERENCE_SECONDS = 0.4, 1.0
+_SLOW_WILD_SECONDS, _SLOW_WILD_CALLS = 0.3, 3
+_FAIR_OVERFLOWS = ("signed integer overflow", "cannot be represented in type", "outside the range")
 
 
-class _GiveUp(Exception):
-    """Further launches would only repeat a finding, slowly."""
+class _Found(Exception):
+    def __init__(self, fault: Fault, trial: Trial | None = None) -> None:
+        self.fault, self.trial = fault, trial
+
+
+class Setting(NamedTuple):
+    """What the examinations of a project's ops share."""
+
+    runners: Runners
+    replays: Replays
+    examples: int = DEFAULT_EXAMPLES
+
+
+def _origin_of(case: Case) -> Origin:
+    for port in case.op.inputs:
+        if case.get(("data", port.name)) in EXTREME and "int" in case.dtype_of(port):
+            return Origin.WILD
+    numbers = [case[attr.name] for attr in case.op.attrs if attr.type == "int"]
+    numbers += [x.item() for key in case if key[0] == "values" for x in case[key] if x.size == 1]
+    is_wild = any(isinstance(number, int) and abs(number) > 10_000 for number in numbers)
+    return Origin.WILD if is_wild else Origin.DERIVED
+
+
+def _has_non_finite(call: Call) -> bool:
+    return any(not np.isfinite(x.astype(float)).all() for x in call.inputs if is_float(x))
 
 
 class Examination:
     def __init__(
-        self,
-        project: Project,
-        op: Runnable,
-        declaration: model.Op | None,
-        spec: OpSpec,
-        runner: Runner,
-        host: Runner | None,
+        self, op: Runnable, declaration: Op | None, spec: OpSpec, setting: Setting
     ) -> None:
-        """`host` gives the results that those of another target must equal."""
-        self.project, self.op, self.spec, self.runner, self.host = project, op, spec, runner, host
-        self.report = OpReport(op.name)
-        self.rng = np.random.default_rng(zlib.crc32(op.name.encode()))
-        self.deriver = Deriver(declaration, self.rng) if declaration else None
-        self.covered: set[tuple[str, str | None]] = set()
-        self.valid: list[tuple[Sketch, Call, Outcome]] = []
+        self.op, self.spec, self.setting = op, spec, setting
+        self.report = OpReport(op.name, has_reference=spec.reference is not None)
+        self.seed = zlib.crc32(op.name.encode())
+        self.seeds = itertools.count(self.seed)
+        self.builder = Builder(declaration, spec.values) if declaration else None
+        self.coverage = Coverage(self.builder)
+        self.reference_failures: list[str] = []
+        self.slow_wild_calls = 0
         self.last_refusal = ""
 
-    def find(self, kind: str, message: str, call: Call | None = None) -> None:
-        """Keeps the first finding of each kind for each argument."""
-        message = message.removeprefix(f"{self.op.name}: ")
-        subject = message.split("'")[1:2]
-        if any(
-            f.kind == kind and f.message.split("\n")[0].split("'")[1:2] == subject
-            for f in self.report.findings
-        ):
-            return
-        replay = ""
-        if call:
-            message += f"\nwith {call.describe() or 'no inputs'}"
-            folder = (
-                self.project.build_dir / "findings" / f"{self.op.name}-{len(self.report.findings)}"
+    def _note(self, note: str) -> None:
+        self.report.notes += [note] * (note not in self.report.notes)
+
+    def _count(self, trial: Trial) -> None:
+        self.report.launches += trial.launches
+        self.report.calls += trial.outputs is not None
+        self.report.compared += trial.was_compared
+        self.last_refusal = trial.refusal or self.last_refusal
+        if trial.reference_failure:
+            self.reference_failures.append(
+                f"{trial.reference_failure} with {trial.call.describe()}"
             )
-            replay = call.save(self.project, folder)
-        self.report.findings.append(Finding(self.op.name, kind, message, replay))
+        if not trial.is_repeatable:
+            self._note("equal launches gave different results, so splits were not compared")
 
-    def launch(self, call: Call, conditions: Conditions = _PLAIN) -> Outcome:
-        self.report.launches += 1
-        outcome = self.runner.launch(*call, conditions)
-        for kind, message in outcome.findings:
-            self.find(kind, message, call)
-        if outcome.error and outcome.error not in _REFUSALS:
-            kind = _FAULTS.get(outcome.error, outcome.error.lower())
-            self.find(kind, outcome.message, call)
-            if kind in ("hang", "sanitizer", "unimplemented"):
-                raise _GiveUp
-        return outcome
-
-    def compare(
-        self,
-        kind: str,
-        cause: str,
-        call: Call,
-        base: Outcome,
-        other: Outcome,
-        tolerance: float | None = 0,
-    ) -> bool:
-        """Returns whether they agree."""
-        detail = (
-            other.message
-            if other.error
-            else detectors.difference(
-                call.output_names(base.counts), base.outputs, other.outputs, tolerance
-            )
-        )
-        if detail:
-            self.find(kind, f"{cause}: {detail}", call)
-        return not detail
-
-    def check_repeatable(self, call: Call, base: Outcome) -> bool:
-        names, refilled = call.output_names(base.counts), self.launch(call, _OTHER_FILL)
-        runs = [(_PLAIN.fill, base.outputs), (_OTHER_FILL.fill, refilled.outputs)]
-        gaps = [] if refilled.error else list(detectors.unwritten(names, runs))
-        for message in gaps:
-            self.find("unwritten", message, call)
-        if gaps or not detectors.difference(names, base.outputs, refilled.outputs, 0):
-            return not gaps
-        if detail := detectors.difference(names, base.outputs, self.launch(call).outputs, 0):
-            # Existing kernels cannot declare that they are random.
-            op = call.op
-            if self.spec.reference or (op.kernel and not op.stateful):
-                self.find("unrepeatable", f"equal launches gave different results: {detail}", call)
-            else:
-                note = "equal launches gave different results, so splits were not compared"
-                self.report.notes += [note] * (note not in self.report.notes)
-            return False
-        return self.compare(
-            "unwritten", "the result depends on what the outputs held before", call, base, refilled
-        )
-
-    def check_partial_shapes(self, call: Call, base: Outcome) -> None:
-        """Hiding sizes or ranks from InferShape must never make it contradict the real result."""
-
-        def hide(tensor: Any, sizes: float, ranks: float) -> TensorSpec:
-            dims = [None if self.rng.random() < sizes else n for n in tensor.shape]
-            return TensorSpec(dtype_of(tensor), None if self.rng.random() < ranks else dims)
-
-        for shares in ((0, 0), (0.4, 0), (1, 0), (0, 0.5)):
-            specs: list[list[Any]] = [[hide(a, *shares) for a in group] for group in call.groups]
-            inferred = self.runner.infer(call.binding, specs)
-            # A node needs the number of its outputs, so that alone may not be unknown.
-            if inferred.error and not any(p.count == model.COMPUTED_COUNT for p in call.op.outputs):
-                self.find("shape", f"InferShape fails for {specs}: {inferred.message}", call)
-            for name, spec, array in zip(
-                call.output_names(base.counts), inferred.outputs, base.outputs, strict=False
-            ):
-                if detectors.contradicts(spec, array):
-                    claim = f"InferShape gives {spec} for {specs}"
-                    self.find(
-                        "shape", f"output '{name}' has shape {array.shape}, but {claim}", call
-                    )
-
-    def check_reference(self, call: Call, base: Outcome) -> None:
-        assert self.spec.reference
+    def _call_of(self, case: Case, broken: str | None = None) -> Call | None:
+        assert self.builder
+        arguments = self.builder.arguments(case, broken)
         try:
-            with np.errstate(all="ignore"):
-                expected = self.spec.reference(**call.keywords())
-        except Exception as error:
-            self.find(
-                "reference",
-                f"the reference raised {error!r} for a call that the kernel accepts",
-                call,
-            )
-            return
-        ports = call.op.outputs
-        by_port = [expected] if len(ports) == 1 else list(expected or ())
-        flat = [
-            each
-            for port, value in zip(ports, by_port, strict=False)
-            for each in (value if call.op.is_list(port) else [value])
-        ]
-        self.compare(
-            "reference",
-            "the reference disagrees",
-            call,
-            base,
-            Outcome("", "", (), flat),
-            self.spec.tolerance,
-        )
-
-    def examine(self, call: Call, base: Outcome) -> None:
-        """The checks of a call that has succeeded once."""
-        op = call.op
-        tensors: list[Any] = [*(a for group in call.groups for a in group), *base.outputs]
-        if any(array.size for array in base.outputs or tensors) or not tensors:
-            self.covered.add(("", None))
-            self.covered.update(
-                (p.variable or p.name, dtype_of(a))
-                for p, group in zip(op.inputs, call.groups, strict=True)
-                for a in group
-            )
-            self.covered.update(
-                (name, value)
-                for name, value in call.binding.attrs.items()
-                if isinstance(value, str)
-            )
-        if not self.check_repeatable(call, base):
-            return
-        for how, conditions in _SPLITS.items():
-            self.compare(
-                "split", f"the result differs {how}", call, base, self.launch(call, conditions)
-            )
-        if op.kernel:
-            late = self.launch(call, Conditions(strict=False))
-            self.compare(
-                "shape", "the result differs with outputs at their real size", call, base, late
-            )
-            self.check_partial_shapes(call, base)
-        if self.spec.reference:
-            self.check_reference(call, base)
-        if self.host:
-            on_host = self.host.launch(*call, _PLAIN)
-            self.compare("target", "the host disagrees", call, base, on_host, self.spec.tolerance)
-
-    def try_sketch(self, sketch: Sketch) -> tuple[Call, Outcome] | None:
-        assert self.deriver
-        arguments = self.deriver.arguments(sketch)
-        try:
-            call = None if arguments is None else Call.of(self.op, arguments)
-            return (call, self.launch(call)) if call else None
+            return None if arguments is None else Call.of(self.op, arguments)
         except InvalidArgumentError as error:
             self.last_refusal = str(error)
             return None
 
-    def run_derived(self, deriver: Deriver) -> None:
-        for dtypes in deriver.dtype_sets():
-            # The second odd case starts past the attempt that keeps every default.
-            for profile, first_attempt in (*((name, 0) for name in PROFILES), ("odd", 1)):
-                for attempt in range(first_attempt, ATTEMPTS):
-                    sketch = deriver.sketch(dtypes, profile, attempt)
-                    if not (tried := self.try_sketch(sketch)):
-                        continue
-                    if tried[1].error in _REFUSALS:
-                        self.last_refusal = tried[1].message
-                        continue
-                    if not tried[1].error:
-                        self.valid.append((sketch, *tried))
-                        self.examine(*tried)
-                    break
+    def _try(self, call: Call, origin: Origin, spec: OpSpec, thorough: bool) -> Trial | None:
+        is_wild = origin is Origin.WILD
+        if is_wild and self.slow_wild_calls >= _SLOW_WILD_CALLS:
+            return None
+        trial = Trial(call, origin, spec, self.setting.runners)
+        fault = trial.run(thorough)
+        is_slow = fault.kind == "hang" if fault else trial.reference_seconds > _SLOW_WILD_SECONDS
+        if is_wild and is_slow:
+            self.slow_wild_calls += 1
+            self._note("some calls with huge integers took too long to be checked")
+            return None
+        if is_wild and fault and any(words in fault.message for words in _FAIR_OVERFLOWS):
+            self._note("the sanitizer reports overflows for integers near their limits")
+            return None
+        return trial
 
-    def run_samples(self) -> None:
-        samples = self.spec.samples
-        for number, arguments in enumerate(samples(self.rng) if callable(samples) else samples):
+    def _smallest(self, case: Case, trial: Trial, fault: Fault) -> _Found:
+        assert self.builder
+        found = _Found(fault, trial)
+
+        def fails(call: Call | None) -> bool:
+            smaller = call and self._try(call, trial.origin, self.spec, thorough=True)
+            if not smaller or not smaller.fault:
+                return False
+            # A symptom may give way to its cause, but not the other way round.
+            if KINDS.index(smaller.fault.kind) > KINDS.index(found.fault.kind):
+                return False
+            found.fault, found.trial = smaller.fault, smaller
+            return True
+
+        if fault.kind not in ("hang", "unimplemented"):
+            trials = _SLOW_SHRINK_TRIALS if self.setting.runners.races else _SHRINK_TRIALS
+            shrink_case(self.builder, case, lambda each: fails(self._call_of(each)), trials)
+            assert found.trial
+            shrink_tensors(found.trial.call, self.spec.values, fails, trials)
+        return found
+
+    def _rules_refuse(self, trial: Trial) -> bool:
+        """As opposed to the kernel."""
+        return bool(trial.refusal and self.setting.runners.main.infer(*trial.call).error)
+
+    def _run_case(self, case: Case, spec: OpSpec) -> Trial | None:
+        """With tamer data, for as long as the kernel refuses it."""
+        assert self.builder
+        trial = None
+        for each in itertools.chain([case], self.builder.tamer(case)):
+            call, thorough = self._call_of(each), self.report.calls % _THOROUGH_EVERY == 0
+            if not (tried := call and self._try(call, _origin_of(each), spec, thorough)):
+                break
+            self._count(trial := tried)
+            if trial.fault:
+                raise self._smallest(each, trial, trial.fault)
+            if not trial.refusal:
+                break
+            if each is case and self._rules_refuse(trial):
+                return None
+        if trial:
+            self.coverage.add(trial)
+        return trial
+
+    def _examine(self, pinned: Choices, preferred: Choices, spec: OpSpec) -> Trial | None:
+        """Tries a few cases, until the kernel accepts one."""
+        assert self.builder
+        for attempt, seed in zip(range(_BUILD_ATTEMPTS), self.seeds, strict=False):
+            case = self.builder.build(seed, pinned, preferred if attempt < 2 else {})
+            if case is not None and (trial := self._run_case(case, spec)) and not trial.refusal:
+                return trial
+        return None
+
+    def _run_long_cases(self, builder: Builder) -> None:
+        spec, sizes = self.spec, sweeps.LONG_SIZES
+        for size, following in zip(sizes, (*sizes[1:], 0), strict=True):
+            tried = (self._examine(pins, {}, spec) for pins in sweeps.long_sweeps(builder, size))
+            trials, growth = list(filter(None, tried)), (following / size) ** 2
+            if any(trial.kernel_seconds * growth > _KERNEL_SECONDS for trial in trials):
+                self._note(f"the kernel is slow, so no size above {size} was tried")
+                return
+            if any(trial.reference_seconds * growth > _REFERENCE_SECONDS for trial in trials):
+                self._note(f"the reference is slow, so no size above {size} was compared with it")
+                spec = OpSpec(values=spec.values)
+
+    def _run_derived(self, builder: Builder) -> None:
+        from .random_cases import random_choices
+
+        for pins in sweeps.sweeps(builder):
+            self._examine(pins, {}, self.spec)
+        cache = self.setting.replays.project.build_dir / "hypothesis"
+        for choices in random_choices(builder, self.setting.examples, self.seed, cache):
+            self._examine({}, choices, self.spec)
+        self._run_long_cases(builder)
+
+    def run_call(self, call: Call, label: str) -> None:
+        """For a call that must succeed."""
+        trial = Trial(call, Origin.SAMPLE, self.spec, self.setting.runners)
+        fault = trial.run()
+        self._count(trial)
+        self.coverage.add(trial)
+        if trial.refusal:
+            fault = Fault("refused", f"{label} was refused: {trial.refusal}")
+        elif trial.reference_failure and not fault:
+            fault = Fault(
+                "reference", f"the reference raised {trial.reference_failure} for {label}"
+            )
+        if fault:
+            raise _Found(fault, trial)
+
+    def _samples(self) -> Iterator[tuple[Call, str]]:
+        samples, rng = self.spec.samples, np.random.default_rng(self.seed)
+        for number, arguments in enumerate(samples(rng) if callable(samples) else samples):
             try:
-                call = Call.of(self.op, arguments)
-                outcome = self.launch(call)
+                yield Call.of(self.op, arguments), f"sample {number}"
             except OpError as error:
-                self.find("refused", f"sample {number} is not a valid call: {error}")
-                continue
-            if not outcome.error:
-                self.examine(call, outcome)
-            elif outcome.error in _REFUSALS:
-                self.find("refused", f"sample {number} was refused: {outcome.message}", call)
+                message = f"sample {number} is not a valid call: {error}"
+                raise _Found(Fault("refused", message)) from None
 
-    def violations(self, deriver: Deriver, rule: Expr) -> Iterator[tuple[Call, Outcome]]:
-        """Calls near valid ones, and some that are only near the declaration."""
-        for attempt in range(VIOLATION_ATTEMPTS):
-            near = (
-                deriver.pick(self.valid)[0]
-                if self.valid and attempt % 4 != 3
-                else deriver.sketch(next(deriver.dtype_sets()), "odd", attempt)
-            )
-            if tried := self.try_sketch(deriver.violate(near, rule)):
-                yield tried
+    def _is_refused_by(self, builder: Builder, requirement: str) -> bool:
+        for _, seed in zip(range(_VIOLATION_ATTEMPTS), self.seeds, strict=False):
+            case = builder.build(seed, {}, broken=requirement)
+            if case is not None and (call := self._call_of(case, requirement)):
+                self.report.launches += 1
+                outcome = self.setting.runners.main.launch(*call, Conditions(), WILD_PATIENCE)
+                if f": {requirement} failed:" in outcome.message:
+                    return True
+        return False
 
-    def run_preconditions(self, deriver: Deriver) -> None:
-        for requirement in deriver.op.require:
-            refusal = f": {requirement.id} failed:"
-            if not any(
-                refusal in outcome.message
-                for _, outcome in self.violations(deriver, requirement.rule)
-            ):
-                self.report.unexercised.append(requirement.id)
-        for attr in deriver.op.given_attrs:
-            if attr.minimum is None or attr.depth:
-                continue
-            fitting = next(deriver.dtype_sets())
-            arguments = deriver.arguments(deriver.sketch(fitting, "single", 0))
-            if arguments is None:
-                self.report.unexercised.append(f"{attr.name} >= {attr.minimum}")
-                continue
-            # Python would refuse the value first, and the compiled check is the one that ships.
-            call = Call.of(self.op, arguments)
-            call.binding.attrs[attr.name] = attr.minimum - 1
-            if self.launch(call).error != "InvalidArgument":
-                self.find(
-                    "precondition", f"attribute '{attr.name}' was accepted below its minimum", call
-                )
+    def _conclude(self) -> None:
+        self.report.unreached = self.coverage.unreached()
+        failures = self.reference_failures
+        last = f"; the last refusal was: {self.last_refusal}" * bool(self.last_refusal)
+        if shortfall := self.coverage.shortfall():
+            remedy = "State what it needs under `require`, or add samples in tests/op_specs.py"
+            raise _Found(Fault("coverage", f"{shortfall}. {remedy}{last}"))
+        if refusals := self.coverage.refusals():
+            self._note(refusals + last)
+        if failures:
+            count = f"{len(failures)} of {len(failures) + self.report.compared} calls"
+            message = f"the reference raised for {count}, first {failures[0]}"
+            if len(failures) > 3 * self.report.compared:
+                raise _Found(Fault("reference", message))
+            self._note(message)
 
-    def check_coverage(self) -> None:
-        choices = self.deriver.choices if self.deriver else {}
-        missing = [
-            f"{name}={d}"
-            for name, dtypes in choices.items()
-            for d in dtypes
-            if (name, d) not in self.covered
-        ]
-        if missing or not self.covered:
-            hint = f"; the last refusal was: {self.last_refusal}" if self.last_refusal else ""
-            subject = f" for {', '.join(missing)}" if missing else ""
-            self.find(
-                "coverage",
-                (
-                    f"no successful launch with a non-empty result{subject}. Add samples in "
-                    f"tests/op_specs.py{hint}"
-                ),
-            )
+    def _record(self, found: _Found) -> None:
+        message, replay = found.fault.message.replace(f"{self.op.name}: ", "", 1), ""
+        if trial := found.trial:
+            message += f"\nwith {trial.call.describe() or 'no inputs'}"
+            expected = trial.expected if found.fault.kind == "reference" else ()
+            if len(expected) and trial.origin is not Origin.SAMPLE and _has_non_finite(trial.call):
+                message += "\nif the op is not meant for such values, give its spec `values`"
+            is_race = found.fault.kind == "race"
+            replay = self.setting.replays.save(trial.call, expected, self.spec, is_race)
+        self.report.findings.append(Finding(self.op.name, found.fault.kind, message, replay))
 
-    def run(self) -> OpReport:
+    def run(self, only: Call | None = None) -> OpReport:
         try:
-            self.run_samples()
-            if self.deriver:
-                self.run_derived(self.deriver)
-                self.run_preconditions(self.deriver)
-            self.check_coverage()
-        except _GiveUp:
-            pass
+            for call, label in [(only, "the call")] if only else self._samples():
+                self.run_call(call, label)
+            if (builder := self.builder) and not only and all(builder.dtypes.values()):
+                self._run_derived(builder)
+                rules = (name for name, _ in builder.op.require)
+                self.report.unexercised = [x for x in rules if not self._is_refused_by(builder, x)]
+            if not only:
+                self._conclude()
+        except _Found as found:
+            self._record(found)
         except OpError as error:
-            self.find("unimplemented", str(error))
+            self._record(_Found(Fault("unimplemented", str(error))))
         return self.report

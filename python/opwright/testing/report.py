@@ -22,10 +22,16 @@ class Finding(NamedTuple):
 @dataclass
 class OpReport:
     op: str
+    has_reference: bool = False
     launches: int = 0
+    # Those that succeeded, and those of them that were compared with the reference.
+    calls: int = 0
+    compared: int = 0
     findings: list[Finding] = field(default_factory=list)
     # Preconditions that no case could be made to violate.
     unexercised: list[str] = field(default_factory=list)
+    # Attribute values, ranks and optional inputs that no successful call had.
+    unreached: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -33,7 +39,11 @@ class OpReport:
         details = [*map(str, self.findings), *self.notes]
         if self.unexercised:
             details.append(f"preconditions not exercised: {', '.join(self.unexercised)}")
-        head = f"{verdict:6} {self.op}: {self.launches} launches"
+        if self.unreached:
+            details.append(f"no successful call had: {', '.join(self.unreached)}")
+        compared = f"{self.compared} compared with the reference"
+        values = compared if self.has_reference else "no reference, so no value was checked"
+        head = f"{verdict:6} {self.op}: {self.calls} calls in {self.launches} launches, {values}"
         return "\n".join([head, *(textwrap.indent(detail, " " * 7) for detail in details)])
 
 
@@ -57,6 +67,9 @@ class Report:
     def summary(self) -> str:
         verdict = "passed" if self.ok else "FAILED"
         counts = f"{len(self.ops)} ops, {self.launches} launches, {len(self.findings)} findings"
+        counts += f"; {sum(op.compared for op in self.ops)} calls compared with a reference"
+        if without := sum(not op.has_reference for op in self.ops):
+            counts += f", which {without} op(s) lack"
         return f"{verdict}: {counts}" + "; no op has a kernel" * (not self.ops)
 
     def __str__(self) -> str:

@@ -15,20 +15,30 @@ from ..runtime.binding import Binding
 from ..runtime.inputs import Groups
 from ..runtime.tensor_spec import TensorSpec
 
-_SANITIZER_OPTIONS = {
+_ENVIRONMENT = {
     "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
     "UBSAN_OPTIONS": "print_stacktrace=1",
+    "TSAN_OPTIONS": "halt_on_error=1:allocator_may_return_null=1",
+    # Memory from malloc's own cache would not be poisoned.
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",
 }
+_SHARE_TO_START = 0.1
 
 
 class Conditions(NamedTuple):
     threads: int = 1
     # Cut every ParallelFor into up to this many ranges, and run them last to first.
     pieces: int = 0
+    # Or else all at once, each on a thread of its own.
+    at_once: bool = False
     # Let the kernel library's ParallelFor split ranges that are too small to be worth it.
     ignore_grain: bool = False
     # What outputs and margins hold before the launch.
     fill: int = 0xA5
+    # Lay each buffer against the guard before it, and not the one after.
+    at_start: bool = False
+    # What working memory holds before it is written.
+    poison: int = 0xA5
     # Allocate outputs at their bounds, as a device does.
     strict: bool = True
     reset_state: bool = True
@@ -51,27 +61,34 @@ class Runner:
         self.command, self.timeout = command, timeout
         self._process: subprocess.Popen[bytes] | None = None
 
-    def launch(self, binding: Binding, groups: Groups, conditions: Conditions) -> Outcome:
-        return self._request(binding, groups, conditions, only_infer=False)
+    def launch(
+        self, binding: Binding, groups: Groups, conditions: Conditions, patience: float = 1
+    ) -> Outcome:
+        """`patience` is the share of the timeout that it gets."""
+        return self._request(binding, groups, conditions, False, patience)
 
     def infer(self, binding: Binding, groups: Groups) -> Outcome:
-        """Takes specs, and gives specs."""
-        return self._request(binding, groups, Conditions(), only_infer=True)
+        """Gives specs. Of an array it takes the dtype and the shape."""
+        specs: Groups = [
+            [x if isinstance(x, TensorSpec) else TensorSpec(x.dtype, x.shape) for x in group]
+            for group in groups
+        ]
+        return self._request(binding, specs, Conditions(), True, 1)
 
     def _request(
-        self, binding: Binding, groups: Groups, how: Conditions, only_infer: bool
+        self, binding: Binding, groups: Groups, how: Conditions, only_infer: bool, patience: float
     ) -> Outcome:
         writer = wire.Writer()
         writer.blob(plans.encode(binding, groups, how.strict))
         operands = [operand for group in groups for operand in group]
-        writer.integers(how.reset_state, how.threads, how.pieces, how.ignore_grain, how.fill)
-        writer.integers(only_infer, len(operands))
+        writer.integers(how.reset_state, how.threads, how.pieces, how.at_once, how.ignore_grain)
+        writer.integers(how.fill, how.at_start, how.poison, only_infer, len(operands))
         for operand in operands:
             if isinstance(operand, TensorSpec):
                 writer.spec(operand)
             else:
                 writer.tensor(operand, f"{binding.op.name}: an input")
-        reply = self._exchange(writer.finish())
+        reply = self._exchange(writer.finish(), patience)
         if isinstance(reply, Outcome):
             return reply
         reader = wire.Reader(reply)
@@ -83,10 +100,12 @@ class Runner:
         ]
         return Outcome(error, message, findings, outputs, counts)
 
-    def _exchange(self, request: bytes) -> bytes | Outcome:
+    def _exchange(self, request: bytes, patience: float) -> bytes | Outcome:
+        timeout = self.timeout * patience
         if self._process is None:
+            timeout += self.timeout * _SHARE_TO_START
             self._log = tempfile.TemporaryFile()  # noqa: SIM115
-            pipe, environment = subprocess.PIPE, _SANITIZER_OPTIONS | os.environ
+            pipe, environment = subprocess.PIPE, _ENVIRONMENT | os.environ
             self._process = subprocess.Popen(
                 self.command, stdin=pipe, stdout=pipe, stderr=self._log, env=environment
             )
@@ -96,11 +115,11 @@ class Runner:
         with suppress(BrokenPipeError):
             process.stdin.write(len(request).to_bytes(8, "little") + request)
             process.stdin.flush()
-        reply, deadline = bytearray(), time.monotonic() + self.timeout
+        reply, deadline = bytearray(), time.monotonic() + timeout
         while len(reply) < 8 or len(reply) < 8 + int.from_bytes(reply[:8], "little"):
             if not select.select([process.stdout], [], [], max(deadline - time.monotonic(), 0))[0]:
                 self.close()
-                return Outcome("hang", f"the launch did not end within {self.timeout:g} s")
+                return Outcome("hang", f"the launch did not end within {timeout:g} s")
             if not (chunk := os.read(process.stdout.fileno(), 1 << 16)):
                 return self._describe_death(process.wait())
             reply += chunk
@@ -112,13 +131,20 @@ class Runner:
         self.close()
         for start, line in enumerate(lines):
             if ("Sanitizer:" in line and "DEADLYSIGNAL" not in line) or "runtime error:" in line:
-                return Outcome("sanitizer", "\n".join(lines[start : start + 10]))
+                is_race = "data race" in line
+                report = lines[start : start + (16 if is_race else 10)]
+                return Outcome("race" if is_race else "sanitizer", "\n".join(report))
+        seen = [line.split(": ", 2) for line in lines if line.startswith("finding: ")]
         cause = (
             f"died of {signal.Signals(-status).name}"
             if status < 0
             else f"exited with status {status}"
         )
-        return Outcome("crash", "\n".join([f"the process {cause}", *lines[-10:]]))
+        return Outcome(
+            "crash",
+            "\n".join([f"the process {cause}", *lines[-10:]]),
+            [(kind, text) for _, kind, text in seen],
+        )
 
     def close(self) -> None:
         if self._process is not None:

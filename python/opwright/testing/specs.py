@@ -3,7 +3,7 @@
 import importlib.util
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,9 @@ from ..errors import InvalidArgumentError, NotFoundError
 # The arguments of one call, by name. A kernel with no shape rule also needs `outputs`, and one with
 # no prototype has just `inputs`, `attrs` and `outputs`.
 Arguments = dict[str, Any]
+# For an input or an attribute: its least and greatest value. For an input it may instead be a
+# function of a generator, a shape and a dtype, which makes the tensor.
+Values = Mapping[str, tuple[Any, Any] | Callable[..., Any]]
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,22 @@ class OpSpec:
     reference: Callable[..., Any] | None = None
     # For floats. The default suits the dtype.
     tolerance: float | None = None
+    # Narrows the values of derived calls to those that the op is for.
+    values: Values = field(default_factory=dict)
+    # Takes the kernel's result, the reference's, and every input and attribute by name. It returns
+    # whether the kernel's is right, or asserts so.
+    compare: Callable[..., Any] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.samples, Mapping):
             raise InvalidArgumentError("OpSpec: samples is one call, but must be a list of calls")
+        if self.compare and not self.reference:
+            raise InvalidArgumentError("OpSpec: compare needs a reference to compare with")
+        for name, values in self.values.items():
+            if not callable(values) and not (np.shape(values) == (2,) and values[0] <= values[1]):
+                raise InvalidArgumentError(
+                    f"OpSpec: the values of '{name}' must be (least, greatest), or a function"
+                )
 
 
 def load_specs(root: Path, named: Path | None = None) -> Mapping[str, OpSpec]:
