@@ -81,6 +81,7 @@ class Audit : OutputAllocator {
     WorkingMemory::Get().layout = {poison, layout_.at_start, exact_buffers};
     // The C library fills what malloc returns with the complement.
     mallopt(M_PERTURB, static_cast<uint8_t>(~poison));
+    input_layout_ = {static_cast<char>(wire_.Int()), layout_.at_start, exact_buffers};
     only_infers_ = wire_.Int() != 0;
   }
 
@@ -147,7 +148,8 @@ class Audit : OutputAllocator {
       const auto dims = wire_.Array<int64_t>();
       const std::string_view bytes = originals_.emplace_back(wire_.Blob());
       char* data =
-          inputs_.emplace_back(InputLabel(index), bytes.size(), AlignmentOf(dtype), layout_).data();
+          inputs_.emplace_back(InputLabel(index), bytes.size(), AlignmentOf(dtype), input_layout_)
+              .data();
       std::copy(bytes.begin(), bytes.end(), data);
       node_.SetInput(index, dtype, dims.data(), dims.size(), data, bytes.size());
     }
@@ -174,6 +176,7 @@ class Audit : OutputAllocator {
   WireReader wire_;
   Node node_;
   GuardedBlock::Layout layout_{};
+  GuardedBlock::Layout input_layout_{};
   bool only_infers_ = false;
   std::vector<std::string_view> originals_;
   std::list<GuardedBlock> inputs_;

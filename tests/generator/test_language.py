@@ -142,6 +142,8 @@ KERNELS = {
     "time": kernel(
         "time",
         (
+            "if (attrs.words.empty() || attrs.nested.empty() || attrs.nested.back().empty()) "
+            'return InvalidArgument("a list is empty");'
             "for (auto& y : args.y) y = attrs.flags.size() + attrs.words.back().size() + "
             "attrs.nested.back().back() + attrs.kinds.size() + (attrs.limit < 0);"
         ),

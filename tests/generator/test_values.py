@@ -54,6 +54,7 @@ ops:
     outputs: {y: "float32[*dims[:a], kept, *dims[a + 1:]]", indices: "int64[kept]"}
   Told:
     inputs: {told: "int64[]", hidden: "int64[]"}
+    require: {is_a_size: told >= 0}
     shape_function: {name: Settle, reads: [told]}
     outputs: {y: int8}
 """

@@ -267,10 +267,11 @@ def mfcc(
     used = (numbers >= int(1.5 + lower_frequency_limit / width)) & (
         numbers <= int(upper_frequency_limit / width)
     )
-    edges = np.linspace(mel(lower_frequency_limit), mel(upper_frequency_limit), channels + 2)
-    filters = np.maximum(
-        1 - np.abs(mel(numbers[used] * width)[:, None] - edges[1:-1]) / (edges[1] - edges[0]), 0
-    )
+    # In this order, since the logarithm magnifies whatever rounding leaves at a filter's edge.
+    spacing = (mel(upper_frequency_limit) - mel(lower_frequency_limit)) / (channels + 1)
+    edges = mel(lower_frequency_limit) + spacing * np.arange(channels + 2)
+    mels = mel(numbers[used] * width)[:, None]
+    filters = np.maximum(np.minimum(mels - edges[:-2], edges[2:] - mels) / spacing, 0)
     logs = np.log(np.maximum(np.sqrt(spectrogram[..., used].astype(float)) @ filters, 1e-12))
     angles = (
         np.pi / channels * np.outer(np.arange(channels) + 0.5, np.arange(dct_coefficient_count))
@@ -370,8 +371,7 @@ SPECS = {
     "TruncatedNormal": OpSpec(reference=truncated_normal),
     "RaggedCountSparseOutput": OpSpec(ragged_samples, ragged_count),
     "GenerateVocabRemapping": OpSpec(vocab_samples, vocab_remapping),
-    # In the reference, rounding lets a bin leak 1e-16 of itself into a filter that it only touches.
-    "Mfcc": OpSpec(mfcc_samples, mfcc, tolerance=1e-3, values={"spectrogram": (0, 1e6)}),
+    "Mfcc": OpSpec(mfcc_samples, mfcc, tolerance=1e-3),
     # A reference for these three would be the kernel again. They are compared with TensorFlow, and
     # with brute force or their distribution in tests/ops.
     "CTCBeamSearchDecoder": OpSpec(ctc_samples),

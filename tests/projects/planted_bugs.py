@@ -10,6 +10,31 @@ SHARDED = "CpuKernelUtils::ParallelFor(ctx, n, 1, [&](int64_t begin, int64_t end
 BUGS = {
     "PastTheEnd": ("overrun", "past the end of output 'y'", COPY + "y[n] = 1;", COPY),
     "BeforeTheStart": ("overrun", "before the start of output 'y'", COPY + "y[-1] = 1;", COPY),
+    "ReadsPastTheEnd": (
+        "overread",
+        "past the end of input 'x'",
+        COPY + "volatile int32_t extra = x[n]; (void)extra;",
+        COPY,
+    ),
+    "ReadsBeforeTheStart": (
+        "overread",
+        "before the start of input 'x'",
+        COPY + "volatile int32_t extra = x[-1]; (void)extra;",
+        COPY,
+    ),
+    "ReadsInt32AsInt64": (
+        "overread",
+        "input",
+        "for (int64_t i = 0; i < n; ++i) y[i] = reinterpret_cast<int64_t*>(x)[i];",
+        COPY,
+    ),
+    "TrustsNewMemory": (
+        "uninitialised",
+        "working memory",
+        "auto* sums = new int32_t[n]; for (int64_t i = 0; i < n; ++i) y[i] = sums[i] ^= x[i];"
+        'asm("" : : "r"(sums) : "memory"); delete[] sums;',
+        "std::vector<int32_t> sums(n); for (int64_t i = 0; i < n; ++i) y[i] = sums[i] ^= x[i];",
+    ),
     "WritesInput": ("input-write", "input 'x'", COPY + "if (n > 0) x[0] += 1;", COPY),
     "SkipsTheLast": (
         "unwritten",
@@ -69,14 +94,21 @@ BUGS = {
     ),
     "Hangs": ("hang", "did not end", COPY + "for (volatile int64_t left = n; left == 1;) {}", COPY),
     "RefusesAll": ("coverage", "no successful launch", "return 1;", COPY),
+    "OnlyTiny": ("coverage", "all whose inputs pass 2", "if (n > 2) return 1;" + COPY, COPY),
     "OnlyEmpty": ("coverage", "x=int32", "if (n > 0) return 1;", COPY),
 }
 SANITIZER_BUGS = {
-    "ReadsPastTheEnd": (
+    "ReadsPastItsVector": (
         "sanitizer",
         "heap-buffer-overflow",
-        COPY + "volatile int32_t extra = x[n]; (void)extra;",
+        COPY + "std::vector<int32_t> own(n + 1); volatile int32_t extra = own[n + 1]; (void)extra;",
         COPY,
+    ),
+    "CountsWithoutAtomics": (
+        "race",
+        "data race",
+        "volatile int64_t done = 0;" + SHARDED.format("done = done + end - begin;") + COPY,
+        "std::atomic<int64_t> done{0};" + SHARDED.format("done += end - begin;") + COPY,
     ),
     "Overflows": (
         "sanitizer",
@@ -143,7 +175,13 @@ def project_files(bugs):
     kernels = "".join(KERNEL.format(name=name, body=body) for name, body in bodies.items())
     includes = "".join(
         f"#include {header}\n"
-        for header in ("<algorithm>", "<thread>", '"cpu_kernel.h"', '"cpu_kernel_utils.h"')
+        for header in (
+            "<algorithm>",
+            "<atomic>",
+            "<thread>",
+            '"cpu_kernel.h"',
+            '"cpu_kernel_utils.h"',
+        )
     )
     return {
         "op_proto/all.h": f'#include "graph/operator_reg.h"\nnamespace ge {{{prototypes}}}\n',

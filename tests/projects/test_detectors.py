@@ -1,7 +1,6 @@
 """Each detector finds its planted bug, and passes the mended twin."""
 
 import shlex
-import signal
 
 import numpy as np
 import pytest
@@ -20,13 +19,18 @@ def project(tmp_path_factory):
     )
 
 
+def replay(finding):
+    return cli(*shlex.split(finding.replay)[1:], status=1)
+
+
 def assert_detected(project, name, bug, **options):
     kind, words, *_ = bug
     report = testing.check(project, name, timeout=2 if kind == "hang" else 60, **options)
-    assert not report.ok
-    assert [f for f in report.findings if (f.op, f.kind) == (name, kind) and words in f.message], (
+    assert [(f.op, f.kind, words in f.message) for f in report.findings] == [(name, kind, True)], (
         str(report)
     )
+    if kind != "coverage":
+        assert f"[{kind}]" in replay(report.findings[0])
     assert testing.assert_conforms(project, f"{name}Mended", **options).launches > 10
 
 
@@ -52,12 +56,11 @@ def test_missing_cross_tools_are_named(project):
     )
 
 
-def test_the_replay_line_repeats_a_crash(project):
-    output = cli("check", project, "--ops", "Crashes", status=1)
-    replay = next(line for line in output.splitlines() if "replay: " in line).split(
-        "replay: opwright "
-    )[1]
-    cli(*shlex.split(replay), status=-signal.SIGSEGV)
+def test_the_printed_line_replays_a_finding_until_it_is_mended(project):
+    output = cli("check", project, "--ops", "IgnoresBegin", status=1)
+    words = shlex.split(output.split("replay: opwright ")[1].splitlines()[0])
+    assert "[split]" in cli(*words, status=1)
+    assert "ok " in cli(*(word + "Mended" * (word == "IgnoresBegin") for word in words))
 
 
 def test_samples_and_references(project):
@@ -120,8 +123,8 @@ def test_faults_in_registry_kernels(tmp_path):
     fill = "for (T& y : args.y.Allocate(args.n)) y = 1;"
     bodies = {
         "sound": (fill, []),
-        "greedy": ("args.y.Allocate(args.n + 1);", ["shape", "coverage"]),
-        "forgetful": ("", ["shape", "coverage"]),
+        "greedy": ("args.y.Allocate(args.n + 1);", ["shape"]),
+        "forgetful": ("", ["shape"]),
         "fickle": ("static T calls = 0;" + fill.replace("= 1", "= ++calls"), ["unrepeatable"]),
         "throwing": (fill + "if (args.n == 1) throw 3;", ["exception"]),
         "partial": ('if (sizeof(T) == 8) return InvalidArgument("no");' + fill, ["coverage"]),

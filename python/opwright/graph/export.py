@@ -64,9 +64,9 @@ def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
                 f"node '{node.name}': a GraphDef cannot hold '{name}', a list of lists"
             )
         kind = "string" if attr.kind in ("enum", "bytes") else attr.kind
-        value = _tensor(value) if kind == "tensor" else value
+        held = _tensor(value) if kind == "tensor" else value
         # GE copies a framework's attributes by name.
-        protos[attr.ge_name if in_package else name] = attr_value(kind, attr.depth > 0, value)
+        protos[attr.ge_name if in_package else name] = attr_value(kind, attr.depth > 0, held)
     return protos
 
 

@@ -282,7 +282,7 @@ IF = Operator(
 BROADCAST_ALL = Operator(
     "broadcast",
     _overloads((list_of(INTS), INTS)),
-    lambda shapes: reduce(_broadcast, shapes, []),
+    lambda shapes: reduce(_broadcast, shapes, list[int]()),
     "Broadcast",
     "shapes",
 )

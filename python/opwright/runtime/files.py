@@ -3,11 +3,15 @@
 import importlib
 import os
 import stat
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from .. import _native
 from ..errors import InvalidArgumentError, NotFoundError, OpError
+from ..model import Attr
 from .attributes import check_attr, is_default
 from .op import CompiledOp
 
@@ -18,15 +22,53 @@ class FileRead(NamedTuple):
     version: list[int] | None
 
 
-def _find_reader(op: CompiledOp, function: str, files: list[FileRead]) -> Any:
+class _Watched(Mapping[str, Any]):
+    """The attributes, noting those that a reader asks for."""
+
+    def __init__(self, attrs: Mapping[str, Any]) -> None:
+        self._attrs = attrs
+        self.asked: dict[str, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        return self.asked.setdefault(name, self._attrs[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._attrs)
+
+    def __len__(self) -> int:
+        return len(self._attrs)
+
+
+class _Reading(NamedTuple):
+    attr: Attr
+    files: list[FileRead]
+    asked: dict[str, Any]
+    contents: Any
+
+
+# So that a call which differs only in what the reader ignores, such as a seed, reads nothing.
+_recent: deque[_Reading] = deque(maxlen=2)
+
+
+def _equal(a: Any, b: Any) -> bool:
+    return np.array_equal(a, b) if isinstance(a, np.ndarray) else type(a) is type(b) and a == b
+
+
+def _own_source(op: CompiledOp, function: str) -> str | None:
+    """The reader's file, if it is one of the project's."""
+    place = function.split(":")[0]
+    if not place.endswith(".py") or not op.origin:
+        return None
+    return os.path.join(os.path.dirname(op.origin.path), place)
+
+
+def _find_reader(op: CompiledOp, function: str) -> Any:
     place, name = function.split(":")
     try:
-        if place.endswith(".py") and op.origin:
+        if source := _own_source(op, function):
             import runpy
 
-            path = os.fsencode(os.path.join(os.path.dirname(op.origin.path), place))
-            files.append(FileRead(path, _native.file_version(path)))
-            found = runpy.run_path(os.fsdecode(path))[name]
+            found = runpy.run_path(source)[name]
         else:
             found = vars(importlib.import_module(place))[name]
     except (ImportError, OSError, KeyError) as error:
@@ -34,7 +76,7 @@ def _find_reader(op: CompiledOp, function: str, files: list[FileRead]) -> Any:
     return found
 
 
-def _read(reader: Callable[..., Any], path: str, attrs: dict[str, Any], label: str) -> Any:
+def _read(reader: Callable[..., Any], path: str, attrs: _Watched, label: str) -> Any:
     try:
         mode = os.stat(path).st_mode
         # A named pipe would hang the call.
@@ -51,6 +93,22 @@ def _read(reader: Callable[..., Any], path: str, attrs: dict[str, Any], label: s
         raise InvalidArgumentError(f"{label}: {error}") from None
 
 
+def _reading(op: CompiledOp, attr: Attr, into: Attr, attrs: dict[str, Any]) -> _Reading:
+    assert attr.reader
+    path, source = attrs[attr.name], _own_source(op, attr.reader.function)
+    paths = [path, *map(os.fsencode, filter(None, [source]))]
+    files = [FileRead(each, _native.file_version(each)) for each in paths]
+    for old in list(_recent) if all(file.version for file in files) else ():
+        is_same = old.attr is attr and old.files == files
+        if is_same and all(_equal(attrs[name], x) for name, x in old.asked.items()):
+            return old
+    reader, watched = _find_reader(op, attr.reader.function), _Watched(attrs)
+    label = f"{op.name}: {attr.name} '{path.decode(errors='backslashreplace')}'"
+    contents = check_attr(op.name, into, _read(reader, os.fsdecode(path), watched, label))
+    _recent.append(reading := _Reading(attr, files, watched.asked, contents))
+    return reading
+
+
 def read_files(op: CompiledOp, attrs: dict[str, Any]) -> tuple[dict[str, Any], list[FileRead]]:
     """The attributes with the files' contents among them, and every file that they depend on."""
     files: list[FileRead] = []
@@ -64,9 +122,7 @@ def read_files(op: CompiledOp, attrs: dict[str, Any]) -> tuple[dict[str, Any], l
             )
         if b"\0" in path:
             raise InvalidArgumentError(f"{op.name}: {attr.name} holds a NUL byte")
-        reader = _find_reader(op, attr.reader.function, files)
-        files.append(FileRead(path, _native.file_version(path)))
-        label = f"{op.name}: {attr.name} '{path.decode(errors='backslashreplace')}'"
-        contents = _read(reader, os.fsdecode(path), dict(attrs), label)
-        attrs = attrs | {into.name: check_attr(op.name, into, contents)}
+        reading = _reading(op, attr, into, attrs)
+        files += reading.files
+        attrs = attrs | {into.name: reading.contents}
     return attrs, files

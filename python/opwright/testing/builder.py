@@ -38,6 +38,7 @@ from .tensors import PROFILES, make_tensor
 SEED = ("seed", "")
 # Elements in one input, unless a pinned size asks for more.
 USUAL_ELEMENTS = 3000
+_MOST_TO_BREAK = 1 << 19
 _PROPOSALS = 40
 # For integer tensors, and for the others if they are to change too.
 _TAMER_PROFILES = (
@@ -80,7 +81,7 @@ class Builder:
     def _made_by_the_spec(self) -> set[str]:
         return {name for name, values in self.narrowed.items() if callable(values)}
 
-    def _variables(self) -> dict[Hashable, Propose]:
+    def _variables(self) -> dict[Any, Propose]:
         """In the order in which they are chosen."""
         op, counts = self.op, {count_key(port) for port in self.op.ports if port.count}
         for attr in op.attrs:
@@ -94,8 +95,7 @@ class Builder:
                 self.options[attr.name] = [*known, *[None] * attr.optional]
         self.options |= {key: [1, 2, 3] for key in counts - op.attrs_by_name.keys()}
         self.options |= {("present", p.name): [False, True] for p in op.inputs if p.optional}
-        found = {key: _one_of(values) for key, values in (self.dtypes | self.options).items()}
-
+        found: dict[Any, Propose] = {k: _one_of(v) for k, v in (self.dtypes | self.options).items()}
         others = {a.name: partial(self._attr, a) for a in op.attrs if a.name not in found}
         in_patterns = [dim for port in op.inputs for dim in port.dims or ()]
         found |= {
@@ -221,7 +221,12 @@ class Builder:
         sizes = (
             v for k, v in {**preferred, **pinned}.items() if k in self.symbols or k[0] == "shape"
         )
-        most = max([USUAL_ELEMENTS, *(4 * _elements_in(value) for value in sizes)])
+        most = max(
+            [
+                _MOST_TO_BREAK if broken else USUAL_ELEMENTS,
+                *(4 * _elements_in(value) for value in sizes),
+            ]
+        )
         waiting: dict[Hashable, list[Constraint]] = {}
         if not _advance(case, self._constraints(most, broken), waiting):
             return None
@@ -311,7 +316,8 @@ class Builder:
             return 0
         counts = [*self._sizes_in(case), *(int(x) for x in self._marks(case) if x == int(x))]
         positive = sorted(count for count in counts if count > 0) or [2]
-        return positive[case[SEED] % len(positive) * (case[SEED] % 2)]
+        seed: int = case[SEED]
+        return positive[seed // 2 % len(positive) if seed % 2 else 0]
 
     def _marks(self, case: Case) -> list[float]:
         """The numbers that the data may be compared with, such as a threshold or boundaries."""

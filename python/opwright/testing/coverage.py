@@ -40,7 +40,7 @@ class Coverage:
         given = builder.op.given_names if builder else ()
         options = builder.options.items() if builder else ()
         self.options = {key: values for key, values in options if key in given}
-        self.allowed = {(key, value) for key, values in self.options.items() for value in values}
+        self.allowed: set[Feature] = {(k, x) for k, values in self.options.items() for x in values}
         self.reached: set[Feature] = set()
         self.with_results: set[Feature] = set()
         self.has_result = self.has_samples = False
@@ -55,7 +55,7 @@ class Coverage:
             if port.optional:
                 yield ("present", port.name), bool(group)
         for name, value in call.attrs().items():
-            if name in self.options or value is None:
+            if name in self.options or name in self.dtypes or value is None:
                 yield name, value
             elif isinstance(value, int | float):
                 yield ("sign", name), (value > 0) - (value < 0)

@@ -33,8 +33,10 @@ class Conditions(NamedTuple):
     at_once: bool = False
     # Let the kernel library's ParallelFor split ranges that are too small to be worth it.
     ignore_grain: bool = False
-    # What outputs and margins hold before the launch.
+    # What outputs, and the bytes beside them, hold before the launch.
     fill: int = 0xA5
+    # What the bytes beside an input hold.
+    margin: int = 0xC3
     # Lay each buffer against the guard before it, and not the one after.
     at_start: bool = False
     # What working memory holds before it is written.
@@ -82,7 +84,7 @@ class Runner:
         writer.blob(plans.encode(binding, groups, how.strict))
         operands = [operand for group in groups for operand in group]
         writer.integers(how.reset_state, how.threads, how.pieces, how.at_once, how.ignore_grain)
-        writer.integers(how.fill, how.at_start, how.poison, only_infer, len(operands))
+        writer.integers(how.fill, how.at_start, how.poison, how.margin, only_infer, len(operands))
         for operand in operands:
             if isinstance(operand, TensorSpec):
                 writer.spec(operand)

@@ -128,7 +128,9 @@ def _cuts(call: Call, free: dict[int, Array]) -> Iterator[Call]:
 
 def _zeroings(call: Call, free: dict[int, Array]) -> Iterator[Call]:
     for place, array in free.items():
-        places = np.flatnonzero(array) if array.dtype != object and array.size <= _SHOWN else []
+        if array.dtype == object or array.size > _SHOWN:
+            continue
+        places = np.flatnonzero(array)
         for chosen in (*[places] * (len(places) > 1), *places):
             simpler = array.copy()
             simpler.flat[chosen] = 0

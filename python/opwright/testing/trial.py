@@ -32,8 +32,7 @@ _ERROR_KINDS = {"Internal": "kernel", "BrokenShape": "shape"}
 WILD_PATIENCE = 0.03
 
 _PLAIN = Conditions()
-_OTHER_FILL = Conditions(fill=0x5A, at_start=True)
-_OTHER_MEMORY = _OTHER_FILL._replace(poison=0x5A)
+_OTHER_MEMORY = Conditions(fill=0x5A, margin=0x3C, poison=0x5A, at_start=True)
 _IN_TWO = Conditions(threads=2, pieces=2, ignore_grain=True)
 _IN_MANY = Conditions(threads=7, pieces=13, ignore_grain=True)
 _AT_ONCE = Conditions(threads=3, pieces=3, at_once=True, ignore_grain=True)
@@ -103,7 +102,7 @@ class Trial:
         """Nothing may depend on what the outputs or the working memory held before."""
         other = self._launch_on_poison(_OTHER_MEMORY)
         names = self.call.output_names(base.counts)
-        runs = [(_PLAIN.fill, base.outputs), (_OTHER_FILL.fill, other.outputs)]
+        runs = [(_PLAIN.fill, base.outputs), (_OTHER_MEMORY.fill, other.outputs)]
         gaps = [] if other.error else list(detectors.unwritten(names, runs))
         if not gaps and not self._difference(base, other):
             return
@@ -115,8 +114,10 @@ class Trial:
             self.is_repeatable = False
         elif detail := self._difference(base, self._launch(_PLAIN._replace(poison=0x5A))):
             raise Fault("uninitialised", f"{_READS_POISON}: {detail}")
+        elif detail := self._difference(base, self._launch(_PLAIN._replace(margin=0x3C))):
+            raise Fault("overread", f"the result depends on the bytes beside an input: {detail}")
         elif not gaps:
-            cause = "the result depends on what the outputs, or the bytes beside a tensor, held"
+            cause = "the result depends on what the outputs held before the launch"
             raise Fault("unwritten", f"{cause}: {self._difference(base, other)}")
         if gaps:
             raise Fault("unwritten", gaps[0])
