@@ -49,7 +49,7 @@ def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
             "a GraphDef cannot hold; make the node from a new one"
         )
     # The node holds what its files did, and a device has no use for a path.
-    values = node.attrs | {attr.name: b"" for attr in node.op.attrs if attr.reader}
+    values: dict[str, Any] = node.attrs | {a.name: b"" for a in node.op.attrs if a.reader}
     protos = {
         count_attribute(port.name): attr_value("int", False, count)
         for port, count in zip(node.op.outputs, node.counts, strict=True)

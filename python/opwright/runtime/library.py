@@ -23,8 +23,8 @@ Runnable: TypeAlias = Entry[Any] | BareKernel
 
 # The library that was loaded last wins a name.
 visible: dict[str | bytes, Runnable] = {}
-# Every library that was ever loaded, since their op objects may still be in use. The built-in one
-# is first, and the one that was loaded last is last.
+# Every library that was ever loaded, since their op objects may still be in use. The one that was
+# published last is last.
 loaded: list["Library"] = []
 
 _native.configure(error_type, numpy_dtype, arrays.always_becomes)
@@ -123,4 +123,4 @@ def load_builtin(declared: Sequence[Entry[Any]], ops: ModuleType, raw_ops: Modul
 
 
 def builtin() -> Library:
-    return loaded[0]
+    return next(library for library in loaded if library.origin is None)
