@@ -13,7 +13,7 @@ endfunction()
 #   SHAPE_LIBRARY, KERNEL_LIBRARY, INFERENCE_LIBRARY     opwright's, if the project carries them
 function(opwright_list_sources folder)
   opwright_literal_glob(root "${folder}")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${folder}"
+  file(GLOB_RECURSE sources FOLLOW_SYMLINKS CONFIGURE_DEPENDS RELATIVE "${folder}"
     "${root}/aicpu_kernels/*.cc" "${root}/op_proto/*.cc")
   # The first rule that matches a file claims it.
   set(rules
@@ -27,6 +27,15 @@ function(opwright_list_sources folder)
     SHAPE_FUNCTIONS "[.]shape[.]cc$"
     KERNELS ".")
   list(FILTER sources EXCLUDE REGEX "(^|/)[.]")
+  # A link to a folder above it brings that folder's files a second time.
+  foreach(source IN LISTS sources)
+    get_filename_component(real "${folder}/${source}" REALPATH)
+    string(MD5 key "${real}")
+    if(seen_${key})
+      list(REMOVE_ITEM sources "${source}")
+    endif()
+    set(seen_${key} TRUE)
+  endforeach()
   while(rules)
     list(POP_FRONT rules name pattern)
     set(claimed ${sources})

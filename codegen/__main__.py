@@ -30,6 +30,6 @@ try:
     print(changes.summary())
     if arguments.device_tree:
         folder, eigen = arguments.device_tree
-        write_tree(device_tree(Path("ops.yaml"), Path(), eigen, PackageOptions())[1], folder)
+        write_tree(device_tree(Path("ops.yaml"), Path(), eigen, PackageOptions()).files, folder)
 except SourceError as error:
     sys.exit(str(error))

@@ -1,9 +1,10 @@
 """A project laid out as msopgen and Ascend/samples do it, with no registry."""
 
-import json
 import re
+from collections.abc import Collection
 from pathlib import Path
 
+from ..folders import files_under
 from ..model import Registry
 from .diagnostics import Location, SourceError, excerpt, problem, read_bytes
 from .importers.sources import import_ops
@@ -24,7 +25,7 @@ def read_prototypes(root: Path) -> Registry:
 def read_op_info(root: Path) -> OpInfo:
     """The .ini files, in the shape of the vendor's JSON. An op's last section wins."""
     info: OpInfo = {}
-    for path in sorted((root / "cpukernel" / "op_info_cfg").rglob("*.ini")):
+    for path in (x for x in files_under(root / "cpukernel" / "op_info_cfg") if x.suffix == ".ini"):
         op = None
         # Not configparser, which joins an indented line to the value above and merges sections.
         for number, raw in enumerate(read_bytes(path).splitlines(), 1):
@@ -44,7 +45,9 @@ def read_op_info(root: Path) -> OpInfo:
     return info
 
 
-def op_info_file(root: Path, info: OpInfo, faults: list[str]) -> dict[str, bytes]:
+def op_info_file(
+    root: Path, info: OpInfo, vendor: str, replaced: Collection[str], faults: list[str]
+) -> dict[str, bytes]:
     """The op info as a package holds it. Adds what is wrong with it to `faults`."""
     faults += op_info.faults_in(info, {op.name: op for op in read_prototypes(root).ops})
-    return {op_info.PATH: json.dumps(info, indent=2).encode()}
+    return {op_info.PATH: op_info.settled(info, vendor, replaced).encode()}

@@ -5,14 +5,16 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
+from ..folders import files_under
 from ..model import Registry
-from . import classic, targets
+from . import classic, targets, vendor
 from .diagnostics import Location, Problems, problem, suggest
 from .loader import load_registry
 from .names import IDENTIFIER, camel_case
 from .rendering import render
-from .targets import kernel
+from .targets import kernel, op_info
 
 # Maps each op's own name to its name in GE.
 NAMES_FILE = "opwright_names.json"
@@ -28,22 +30,38 @@ class PackageOptions:
     only: Collection[str] = ()
 
 
+class DeviceTree(NamedTuple):
+    vendor: str
+    files: Tree
+    # What the author should know of the names.
+    notes: list[str]
+
+
 def _files(folder: Path, into: str, skip: Collection[str] = ()) -> Tree:
-    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    paths = (path.relative_to(folder) for path in files_under(folder))
     return {
         f"{into}/{path.as_posix()}": (folder / path).read_bytes()
         for path in paths
-        if path.parts[0] not in skip and not any(part.startswith(".") for part in path.parts)
+        if path.parts[0] not in skip
     }
 
 
-def _ge_types(
-    registry: Registry, options: PackageOptions, vendor: str
-) -> Iterator[tuple[str, str]]:
-    prefix = options.prefix or camel_case(vendor)
+def _ge_types(registry: Registry, options: PackageOptions) -> Iterator[tuple[str, str]]:
+    prefix = options.prefix or camel_case(registry.name)
     for op in registry.ops:
-        keeps_name = op.builtin is None or op.name in options.replace_builtin
+        keeps_name = not vendor.has(op) or op.name in options.replace_builtin
         yield op.name, op.name if keeps_name else prefix + op.name
+
+
+def _notes(registry: Registry, names: Mapping[str, str]) -> Iterator[str]:
+    for op in registry.ops:
+        if op.builtin is None and names[op.name] != op.name:
+            yield (
+                f"{op.name} is packaged as {names[op.name]}, since the vendor has an op of that "
+                "name. Export models with package= to give them the new name."
+            )
+        elif names[op.name] == op.name and op.tensorflow_name in vendor.op_names():
+            yield f"{op.name} takes the {op.tensorflow_name} nodes of every TensorFlow model."
 
 
 def _registry_faults(
@@ -55,6 +73,8 @@ def _registry_faults(
     if len(set(names.values())) < len(names) or not all(map(IDENTIFIER.fullmatch, names.values())):
         yield "the prefix must be ASCII letters and digits, and give no op the name of another"
     for op in registry.ops:
+        if op.name != names[op.name] and names[op.name] in vendor.op_names():
+            yield f"{op.name}: the vendor has {names[op.name]} too; choose another --prefix"
         if op.name in options.replace_builtin and op.builtin != "same_prototype":
             yield (
                 f"{op.name}: --replace-builtin is refused, because the registry does not mark it "
@@ -62,16 +82,14 @@ def _registry_faults(
             )
 
 
-def _registry_tree(
-    file: Path, sdk: Path, options: PackageOptions, faults: list[str]
-) -> tuple[str, Tree]:
+def _registry_tree(file: Path, sdk: Path, options: PackageOptions, faults: list[str]) -> DeviceTree:
     whole = load_registry(file)
     # A prototype with no kernel could only hide a built-in op.
     chosen = tuple(
         op for op in whole.ops if op.kernel and (not options.only or op.name in options.only)
     )
-    registry, vendor = replace(whole, ops=chosen), options.vendor or whole.name
-    names = dict(_ge_types(registry, options, vendor))
+    registry = replace(whole, ops=chosen, name=options.vendor or whole.name)
+    names = dict(_ge_types(registry, options))
     faults += _registry_faults(registry, options, names)
 
     tree = _files(sdk / "aicpu_kernels/opwright", "aicpu_kernels/opwright")
@@ -93,24 +111,36 @@ def _registry_tree(
     )
     tree |= generated
     tree[NAMES_FILE] = json.dumps(names, indent=2).encode()
-    return vendor, tree
+    return DeviceTree(registry.name, tree, list(_notes(registry, names)))
 
 
-def _classic_tree(root: Path, options: PackageOptions, faults: list[str]) -> tuple[str, Tree]:
-    if options.prefix or options.replace_builtin or options.only:
+def _classic_tree(root: Path, options: PackageOptions, faults: list[str]) -> DeviceTree:
+    if options.prefix or options.only:
         raise problem(
             Location(str(root)), "a classic project is packaged whole, under its own names"
         )
-    info = classic.read_op_info(root)
+    info, replaced = classic.read_op_info(root), set(options.replace_builtin)
+    faults += (f"there is no op named '{x}'{suggest(x, info)}" for x in sorted(replaced - {*info}))
+    faults += (
+        f"{name}: the vendor has an op of this name, which the package would take over in every "
+        f"graph; rename it, or pass --replace-builtin {name}"
+        for name in info
+        if name in vendor.op_names() - replaced
+    )
     tree = _files(root / "op_proto", "op_proto", skip=("CMakeLists.txt",))
     tree |= _files(root / "framework/tf_plugin", "op_proto/tensorflow", skip=("CMakeLists.txt",))
     tree |= _files(root / "cpukernel/impl", "aicpu_kernels", skip=("third_party",))
     # The build compiles only .cc files, and the link would not miss a kernel that it left out.
     tree = {re.sub(r"\.(cpp|cxx)$", r".\1.cc", path): content for path, content in tree.items()}
     tree |= _files(root / "cpukernel/impl/third_party", "third_party")
-    tree |= classic.op_info_file(root, info, faults)
+    vendor_name = options.vendor or op_info.DEFAULT_CLASSIC_VENDOR
+    tree |= classic.op_info_file(root, info, vendor_name, replaced, faults)
     tree[NAMES_FILE] = json.dumps({name: name for name in info}, indent=2).encode()
-    return options.vendor or "customize", tree
+    notes = [
+        f"{name}: CANN before 9.1 ignores optionalInputPlaceholder, and so shifts later inputs."
+        for name in op_info.keeping_placeholders(info)
+    ]
+    return DeviceTree(vendor_name, tree, notes)
 
 
 def _lacks_eigen(tree: Tree) -> bool:
@@ -120,18 +150,18 @@ def _lacks_eigen(tree: Tree) -> bool:
     return any(re.search(rb'#include *[<"](.*Eigen/|opwright/kernel/float16)', x) for x in own)
 
 
-def device_tree(project: Path, sdk: Path, eigen: Path, options: PackageOptions) -> tuple[str, Tree]:
-    """The vendor's name and the files. `project` is a registry file or a classic project's folder.
+def device_tree(project: Path, sdk: Path, eigen: Path, options: PackageOptions) -> DeviceTree:
+    """`project` is a registry file or a classic project's folder.
 
     Raises SourceError for whatever a device would silently get wrong.
     """
     faults: list[str] = []
     if project.is_dir():
-        vendor, tree = _classic_tree(project, options, faults)
+        name, tree, notes = _classic_tree(project, options, faults)
     else:
-        vendor, tree = _registry_tree(project, sdk, options, faults)
-    if not IDENTIFIER.fullmatch(vendor):
-        faults.append(f"the vendor name '{vendor}' must be ASCII letters, digits and underscores")
+        name, tree, notes = _registry_tree(project, sdk, options, faults)
+    if not IDENTIFIER.fullmatch(name):
+        faults.append(f"the vendor name '{name}' must be ASCII letters, digits and underscores")
     if not json.loads(tree[NAMES_FILE]) and not faults:
         faults.append("no op has a kernel, so there is nothing to package")
     problems = Problems()
@@ -143,8 +173,9 @@ def device_tree(project: Path, sdk: Path, eigen: Path, options: PackageOptions) 
         tree |= _files(eigen, "third_party/eigen")
     tree |= _files(sdk / "cmake/device", "cmake/device")
     tree["cmake/sources.cmake"] = (sdk / "cmake/sources.cmake").read_bytes()
-    tree["CMakeLists.txt"] = render("device_tree.cmake", project.name, vendor=vendor).encode()
-    return vendor, tree
+    library = op_info.kernel_library(name, json.loads(tree[NAMES_FILE]).values())
+    top = render("device_tree.cmake", project.name, vendor=name, kernel_library=library)
+    return DeviceTree(name, tree | {"CMakeLists.txt": top.encode()}, notes)
 
 
 def write_tree(tree: Tree, folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path, PurePosixPath
 
+from ..folders import sources_under
 from ..model import Registry
 from . import names, targets
 from .loader import load_registry, registry_file
@@ -23,7 +24,7 @@ def scaffold_kernels(root: Path, registry: Registry) -> list[Path]:
     kernels = root / "aicpu_kernels"
     present = {
         path.name
-        for path in kernels.rglob("*.cc")
+        for path in sources_under(kernels)
         if path.relative_to(kernels).parts[0] not in ("generated", "opwright")
     }
     created = []

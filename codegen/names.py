@@ -41,6 +41,16 @@ def count_attribute(port: str) -> str:
     return f"{port}_length_"
 
 
+def empty_mark(attr: str) -> str:
+    """A node's attribute that stands for an empty list, which GE's parser would drop."""
+    return f"_opwright_empty_{attr}"
+
+
+def absent_mark(port: str) -> str:
+    """A node's attribute that says that an optional input is connected only to fill its place."""
+    return f"_opwright_absent_{port}"
+
+
 def python_name(name: str) -> str:
     return name + "_" if keyword.iskeyword(name) or name == "__debug__" else name
 

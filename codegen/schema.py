@@ -86,7 +86,7 @@ def json_schema() -> Schema:
                 "anyOf": [_NAME, _block(op.SHAPE_FUNCTION_KEYS, shape_function)],
                 "description": "A C++ function for shapes that have no pattern.",
             },
-            "tensorflow_name": _text("The name in an exported OpDef, where that is no identifier."),
+            "tensorflow_name": _text("The op's name in TensorFlow, where it differs."),
             "types": _named(
                 argument(dtypes, ports.VARIABLE_KEYS, ports.VARIABLE_GE_KEYS), "Type variables."
             ),

@@ -10,6 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from opwright.codegen.tensorflow_protos import message
+
+import opwright as ow
 
 ROOT = Path(__file__).parent.parent
 
@@ -82,3 +85,21 @@ def assert_same(actual, expected, rtol=0.0, atol=0.0):
             np.testing.assert_allclose(ours, theirs, rtol, atol)
         else:
             assert ours.tolist() == theirs.tolist()
+
+
+def on_the_simulator(source, program, *options):
+    """Compiles a C++ program against the installed simulator."""
+    installed = Path(ow.__file__).parent
+    folders = (installed / "sdk" / name for name in ("simulator", "simulator/include"))
+    library = installed / "lib" / "libopwright_simulator.so"
+    flags = (*(f"-I{each}" for each in (*folders, installed / "sdk/aicpu_kernels")), *options)
+    run("g++", "-std=c++17", *flags, source, library, f"-Wl,-rpath,{library.parent}", "-o", program)
+    return program
+
+
+def exported(graph, folder, outputs, **options):
+    """The GraphDef's nodes, by name."""
+    graph.export_graphdef(folder / "model.pb", outputs, **options)
+    proto = message("GraphDef")
+    proto.ParseFromString((folder / "model.pb").read_bytes())
+    return {node.name: node for node in proto.node}

@@ -48,13 +48,15 @@ find_in_cann(GE_HEADER FILES graph/operator_reg.h
 find_in_cann(GE_LIBRARY FILES libgraph.so
   FOLDERS "${root}/lib64" "${native}/lib64" "${root}/compiler/lib64")
 
-# The kernel SDK has two layouts. The headers and the libraries must come from the same one.
-set(context "${root}/pkg_inc/aicpu_common/context")
-if(NOT IS_DIRECTORY "${context}")
-  set(context "${native}/pkg_inc/aicpu_common/context")
-endif()
-set(sdk "${opp}/built-in/op_impl/aicpu/aicpu_kernel")
-if(EXISTS "${context}/common/cpu_kernel.h")
+# The kernel SDK has two forms. The headers and the libraries must come from the same one.
+set(context "")
+# From 9.0, and then in 8.5.
+foreach(folder "${root}/pkg_inc" "${native}/pkg_inc" "${root}/include" "${native}/include")
+  if(NOT context AND EXISTS "${folder}/aicpu_common/context/common/cpu_kernel.h")
+    set(context "${folder}/aicpu_common/context")
+  endif()
+endforeach()
+if(context)
   set(KERNEL_INCLUDES "${context}/common" "${context}/cpu_proto" "${context}/cust_op"
     "${context}/utils")
   # These two are for the device, although they lie among the host's libraries.
@@ -62,6 +64,11 @@ if(EXISTS "${context}/common/cpu_kernel.h")
   find_in_cann(CONTEXT_LIBRARY FILES libaicpu_context.a FOLDERS ${folders})
   find_in_cann(PROTOBUF_LIBRARY FILES libbase_ascend_protobuf.a FOLDERS ${folders})
 else()
+  set(sdk "${opp}/built-in/op_impl/aicpu/aicpu_kernel")
+  set(oldest "${opp}/op_impl/built-in/aicpu/aicpu_kernel")
+  if(IS_DIRECTORY "${oldest}" AND NOT IS_DIRECTORY "${sdk}")
+    set(sdk "${oldest}")
+  endif()
   find_in_cann(KERNEL_HEADER FILES cpu_kernel.h FOLDERS "${sdk}/inc")
   set(KERNEL_INCLUDES "${KERNEL_HEADER_FOLDER}")
   set(folders "${sdk}/lib/Ascend" "${sdk}/lib" "${sdk}/lib/device")

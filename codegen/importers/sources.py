@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from ...folders import files_under
 from ...model import Op
 from ..diagnostics import Location, Problems, problem, suggest
 from ..loader.op import read_op
@@ -21,8 +22,8 @@ _TEXT_SUFFIXES = (".pbtxt", ".txt", ".textproto", ".txtpb", ".prototxt")
 def _read_source(path: Path, found: Found) -> None:
     suffix = path.suffix.lower()
     if path.is_dir():
-        for header in sorted(path.rglob("*")):
-            if header.suffix in HEADER_SUFFIXES and header.is_file():
+        for header in files_under(path):
+            if header.suffix in HEADER_SUFFIXES:
                 read_header(header, found)
     elif suffix in (*HEADER_SUFFIXES, ".cc", ".cpp"):
         read_header(path, found)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from ...model import ATTR_KINDS, UNKNOWN_RANK, Attr, FileReader, Value
 from ...model.dtypes import DTYPES, NAMED_SETS
+from .. import vendor
 from ..diagnostics import Problems, excerpt, problem, suggest
 from ..names import camel_case
 from .source import INT64
@@ -121,7 +122,8 @@ def _check(attr: Attr, fields: dict[str, Node], node: Node) -> None:
         raise problem(where, f"the default is below `min`, which is {attr.minimum}")
 
 
-def read_attr(name: str, node: Node, problems: Problems) -> Attr:
+def read_attr(name: str, node: Node, owns_prototype: bool, problems: Problems) -> Attr:
+    """In a prototype that is the op's own, an attribute gives way to a name that GE has taken."""
     what = f"attribute '{name}'"
     fields = node.fields(what, KEYS, problems) if isinstance(node.value, dict) else {"type": node}
     if "type" not in fields:
@@ -162,9 +164,10 @@ def read_attr(name: str, node: Node, problems: Problems) -> Attr:
         if ge["required"].flag("`required`") == ("default" in ge):
             raise problem(ge["required"].key, "give either `required: true` or a `default`")
         ge_default = ge_default if "default" in ge else None
+    is_taken = owns_prototype and name in vendor.FORMAT_ATTRS | vendor.OVERWRITTEN_ATTRS
     attr = Attr(
         name=name,
-        ge_name=ge["name"].identifier("a GE name") if "name" in ge else name,
+        ge_name=ge["name"].identifier("a GE name") if "name" in ge else name + "_value" * is_taken,
         kind=kind,
         depth=depth,
         default=default,

@@ -101,7 +101,10 @@ class _OpReader:
         problems = self.problems
         type_names = self.names_in("types")
         types = self.section("types", lambda n, node: read_variable(n, node, type_names, problems))
-        attrs = self.section("attrs", lambda n, node: read_attr(n, node, problems))
+        kernel = self.field("kernel", Node.flag, True)
+        builtin = self.field("builtin", lambda node, _: _choice(node, BUILTIN_MARKS), None)
+        owns_prototype = kernel and builtin != "same_prototype"
+        attrs = self.section("attrs", lambda n, node: read_attr(n, node, owns_prototype, problems))
         dtypes = {name: variable.dtypes for name, variable in types.items()}
         dtypes |= {a.name: tuple(map(str, a.allowed)) for a in attrs.values() if a.kind == "type"}
         scope = Scope(attrs, self.broken)
@@ -167,8 +170,8 @@ class _OpReader:
             snake_name=self.field("snake_name", Node.identifier, snake_case(self.name)),
             doc=self.field("doc", Node.text, "").strip(),
             stateful=self.field("stateful", Node.flag, False),
-            kernel=self.field("kernel", Node.flag, True),
-            builtin=self.field("builtin", lambda node, _: _choice(node, BUILTIN_MARKS), None),
+            kernel=kernel,
+            builtin=builtin,
             shape_function=shape_function,
             shape_function_reads=reads,
             tensorflow_name=self.field("tensorflow_name", Node.text, None),

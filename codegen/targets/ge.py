@@ -6,7 +6,7 @@ from ...model import Attr, Op, Port, Value
 from ...model.analysis import Need, chosen_sizes, names_in, rules_of, value_inputs
 from ...model.dtypes import DTYPES, NAMED_SETS, expand
 from ...model.expressions import Role
-from ..names import cpp_name
+from ..names import absent_mark, cpp_name
 from ..rendering import render
 from . import cpp
 from .layout import WIDTH, packed, paragraphs
@@ -146,7 +146,12 @@ def _describe_inputs(op: Op) -> Iterator[str]:
     needs = value_inputs(op)
     for port in op.inputs:
         arguments = f'("{port.ge_name}", in.{cpp_name(port.name)});'
-        yield f"inference.Describe{'Optional' * port.optional}{arguments}"
+        if port.optional:
+            mark = f'"{absent_mark(port.ge_name)}"'
+            listed = f'"{port.ge_name}"', mark, f"in.{cpp_name(port.name)}"
+            yield packed("inference.DescribeOptional(", listed, ");")
+        else:
+            yield f"inference.Describe{arguments}"
         if port.name in needs:
             method = "DependOn" if needs[port.name] is Need.DEPENDENCY else "ReadConstant"
             yield f"inference.{method}{arguments}"

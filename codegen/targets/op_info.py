@@ -2,18 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Collection, Iterator, Mapping
 
-from ...model import Op
+from ...model import DEFAULT_NAME, Op
 from ...model.analysis import Need, is_finite, shape_of, value_inputs
 from ...model.expressions import Name, Role
+from .. import vendor
 from ..diagnostics import suggest
 from .ge import dtype_names
 from .target import Job
 
 PRODUCT = "op info for a device"
 PATH = "op_proto/cust_aicpu_kernel.json"
-KERNEL_LIBRARY = "libcust_aicpu_kernels.so"
+DEFAULT_CLASSIC_VENDOR = "customize"
 
 # Op, then opInfo or a port, then key and value.
 OpInfo = dict[str, dict[str, dict[str, str]]]
@@ -21,6 +23,28 @@ OpInfo = dict[str, dict[str, dict[str, str]]]
 _SHAPE_FROM_SHAPES, _SHAPE_FROM_VALUES, _SHAPE_WITHIN_RANGE = "1", "2", "3"
 # GE leaves the first out of a kernel's context, and turns the second into a list of shapes.
 _UNDELIVERED_ATTRS = ("list[bool]", "list[list[int]]")
+
+
+def kernel_library(vendor_name: str, op_names: Collection[str]) -> str:
+    """Its file name is all that tells one package's from another's, to CANN and to a device."""
+    if vendor_name in (DEFAULT_NAME, DEFAULT_CLASSIC_VENDOR):
+        vendor_name += f"_{zlib.crc32(' '.join(sorted(op_names)).encode()):08x}"
+    return f"lib{vendor_name}_cust_aicpu_kernels.so"
+
+
+def settled(info: OpInfo, vendor_name: str, replaced: Collection[str]) -> str:
+    """The file's text, with what follows from the package that it is in."""
+    for name, entry in info.items():
+        entry["opInfo"]["kernelSo"] = kernel_library(vendor_name, info)
+        if name in replaced:
+            # Or else GE may fold a node of constants with the vendor's own kernel.
+            entry["opInfo"]["opsFlag"] = "OPS_FLAG_CLOSE"
+    return json.dumps(info, indent=2) + "\n"
+
+
+def _overwritten_attrs(op: Op) -> Iterator[str]:
+    for attr in (attr for attr in op.attrs if attr.ge_name in vendor.OVERWRITTEN_ATTRS):
+        yield f"GE overwrites an attribute that is named '{attr.ge_name}'; rename it"
 
 
 def _device_dtypes(op: Op) -> dict[str, tuple[str, ...]]:
@@ -43,6 +67,7 @@ def obstacles(op: Op) -> Iterator[str]:
                 f"attribute '{attr.name}' is a {attr.type}, which does not reach a kernel on a "
                 "device; use list[int]"
             )
+    yield from _overwritten_attrs(op)
     # GE sizes every output of such an op from its range, before it has the inputs' values.
     bounds = dict(op.bounded)
     for port in op.outputs if bounds else ():
@@ -62,7 +87,6 @@ def _entry(op: Op) -> dict[str, dict[str, str]]:
     info = {
         "engine": "DNN_VM_AICPU",
         "opKernelLib": "CUSTAICPUKernel",
-        "kernelSo": KERNEL_LIBRARY,
         "functionName": "RunCpuKernel",
         "userDefined": "True",
         "flagPartial": "False",
@@ -71,8 +95,6 @@ def _entry(op: Op) -> dict[str, dict[str, str]]:
         "workspaceSize": "100",
         "subTypeOfInferShape": _SHAPE_WITHIN_RANGE if op.bounded else subtype,
     }
-    if any(port.optional for port in op.inputs):
-        info["optionalInputPlaceholder"] = "True"
     found = {"opInfo": info}
     variables = _device_dtypes(op)
     for side, ports in (("input", op.inputs), ("output", op.outputs)):
@@ -88,7 +110,14 @@ def _entry(op: Op) -> dict[str, dict[str, str]]:
 
 def files(job: Job) -> dict[str, str]:
     info = {job.ge_name(op): _entry(op) for op in job.ops if op.kernel}
-    return {PATH: json.dumps(info, indent=2) + "\n"}
+    replaced = [op.name for op in job.ops if vendor.has(op) and job.ge_name(op) == op.name]
+    return {PATH: settled(info, job.registry.name, replaced)}
+
+
+def keeping_placeholders(info: OpInfo) -> list[str]:
+    """The ops whose absent optional inputs are to keep their indices."""
+    key = "optionalInputPlaceholder"
+    return [op for op, entry in info.items() if entry["opInfo"].get(key, "").lower() == "true"]
 
 
 def faults_in(info: OpInfo, prototypes: Mapping[str, Op]) -> Iterator[str]:
@@ -102,10 +131,7 @@ def faults_in(info: OpInfo, prototypes: Mapping[str, Op]) -> Iterator[str]:
                 f"{name}: its outputs have no finite bound (subTypeOfInferShape is 4); give them a "
                 "shape range and use 3"
             )
-        if entry["opInfo"].get("kernelSo") != KERNEL_LIBRARY:
-            yield (
-                f"{name}: opInfo.kernelSo must be {KERNEL_LIBRARY}, which is what the package holds"
-            )
+        yield from (f"{name}: {fault}" for fault in _overwritten_attrs(prototypes[name]))
         for key, port in entry.items():
             if not (match := re.fullmatch(r"(?:dynamic_)?(in|out)put\d+", key)):
                 continue

@@ -14,12 +14,14 @@ using Ranges = std::vector<std::pair<int64_t, int64_t>>;
 constexpr int64_t kUnknownDim = -1;
 constexpr int64_t kUnknownRank = -2;
 constexpr int64_t kNoBound = -1;
-// A device hands back at most this many dimensions of a data-dependent output.
+// A device has room for this many dimensions of each tensor of a dynamic node.
 constexpr int kMaxDynamicRank = 8;
 // GE gives InferShape the values of a computed input only if this attribute names the input.
 constexpr char kValueInputs[] = "_op_infer_depends";
 // The AI-CPU engine sets this when it takes a node. Any later InferShape is for a run's new shapes.
 constexpr char kEngineMark[] = "opKernelLib";
+// The engine sets this on a dynamic node.
+constexpr char kDynamicMark[] = "_aicpu_unknown_shape";
 
 std::string ElementName(const char* list, size_t index) { return list + std::to_string(index); }
 
@@ -50,6 +52,8 @@ ge::graphStatus Inference::Run(ge::Operator& op, const char* type, Status (*body
   try {
     Inference inference(op);
     status = body(inference);
+    // The simulator's own graphs are safe. What they export is refused at the export.
+    if (status.ok() && host == nullptr) inference.RefuseIfUnsafeAsDynamic();
   } catch (...) {
     status = StatusOfCurrentException();
   }
@@ -63,6 +67,26 @@ Inference::Inference(ge::Operator& op) : op_(op) {
   std::vector<int64_t> stamp;
   is_final_ = op_.GetAttr(kEngineMark, engine) == ge::GRAPH_SUCCESS &&
               op_.GetAttr(Stamp::kAttribute, stamp) == ge::GRAPH_SUCCESS;
+}
+
+void Inference::NoteShape(const std::string& name, const Shape& shape) {
+  is_dynamic_ |= !shape.has_rank();
+  for (int axis = 0; axis < shape.rank(); ++axis) is_dynamic_ |= !shape[axis].known();
+  if (shape.rank() > kMaxDynamicRank) too_deep_ = name;
+}
+
+void Inference::RefuseIfUnsafeAsDynamic() const {
+  bool is_marked = false;
+  op_.GetAttr(kDynamicMark, is_marked);
+  if (!is_dynamic_ && !is_marked) return;
+  if (!too_deep_.empty()) {
+    Fail(InvalidArgument("'", too_deep_, "' has a rank above ", kMaxDynamicRank,
+                         ", which a node with dynamic shapes cannot have"));
+  }
+  if (has_gap_) {
+    Fail(InvalidArgument("optional input '", unconnected_, "' is left out before one that is ",
+                         "connected, so with dynamic shapes GE would mix up the inputs"));
+  }
 }
 
 void Inference::WriteStamp(Stamp stamp) {
@@ -106,22 +130,34 @@ bool Inference::Get(const char* name, std::vector<DType>& value) const {
   return true;
 }
 
-void Inference::Describe(const char* name, TensorSpec& input) {
-  ReadDesc(op_.GetInputDescByName(name), input);
+void Inference::Read(const std::string& name, const ge::TensorDesc& desc, TensorSpec& input) {
+  ReadDesc(desc, input);
+  NoteShape(name, input.shape);
+  has_gap_ |= unconnected_ != nullptr;
   ++connected_;
 }
 
-void Inference::DescribeOptional(const char* name, TensorSpec& input) {
-  ge::TensorDesc desc;
-  input.present = op_.TryGetInputDesc(name, desc) == ge::GRAPH_SUCCESS;
-  if (input.present) ReadDesc(desc, input);
-  connected_ += present_.emplace_back(input.present ? 1 : 0);
+void Inference::Describe(const char* name, TensorSpec& input) {
+  Read(name, op_.GetInputDescByName(name), input);
+}
+
+void Inference::DescribeOptional(const char* name, const char* absent_mark, TensorSpec& input) {
+  // Not TryGetInputDesc, which takes a scalar for absent.
+  const ge::TensorDesc desc = op_.GetInputDescByName(name);
+  const bool is_connected =
+      desc.GetDataType() != ge::DT_UNDEFINED || desc.GetFormat() != ge::FORMAT_RESERVED;
+  bool only_fills = false;
+  op_.GetAttr(absent_mark, only_fills);
+  input.present = is_connected && !only_fills;
+  if (input.present) Read(name, desc, input);
+  if (!is_connected && unconnected_ == nullptr) unconnected_ = name;
+  present_.push_back(input.present ? 1 : 0);
 }
 
 void Inference::Describe(const char* name, std::vector<TensorSpec>& inputs) {
   inputs.resize(op_.GetDynamicInputNum(name));
-  for (uint32_t i = 0; i < inputs.size(); ++i, ++connected_) {
-    ReadDesc(op_.GetDynamicInputDesc(name, i), inputs[i]);
+  for (uint32_t i = 0; i < inputs.size(); ++i) {
+    Read(ElementName(name, i), op_.GetDynamicInputDesc(name, i), inputs[i]);
   }
 }
 
@@ -152,7 +188,8 @@ void Inference::DependOn(const char* name, std::vector<TensorSpec>& inputs) {
 }
 
 ge::TensorDesc Inference::WriteDesc(const char* name, ge::TensorDesc desc, const TensorSpec& spec,
-                                    bool depends_on_data) const {
+                                    bool depends_on_data) {
+  NoteShape(name, spec.shape);
   if (depends_on_data && spec.shape.rank() > kMaxDynamicRank) {
     Fail(InvalidArgument("output '", name, "' has rank ", spec.shape.rank(),
                          ", but a device reports at most ", kMaxDynamicRank,

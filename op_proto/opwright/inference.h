@@ -54,7 +54,7 @@ class Inference {
   bool Get(const char* name, std::vector<DType>& value) const;
 
   void Describe(const char* name, TensorSpec& input);
-  void DescribeOptional(const char* name, TensorSpec& input);
+  void DescribeOptional(const char* name, const char* absent_mark, TensorSpec& input);
   void Describe(const char* name, std::vector<TensorSpec>& inputs);
   // Adds the values of an input, if they are constants.
   void ReadConstant(const char* name, TensorSpec& input);
@@ -71,10 +71,13 @@ class Inference {
  private:
   explicit Inference(ge::Operator& op);
 
+  void Read(const std::string& name, const ge::TensorDesc& desc, TensorSpec& input);
+  void NoteShape(const std::string& name, const Shape& shape);
+  void RefuseIfUnsafeAsDynamic() const;
   void WriteStamp(Stamp stamp);
   bool Ignores(const char* attribute) const;
   ge::TensorDesc WriteDesc(const char* name, ge::TensorDesc desc, const TensorSpec& spec,
-                           bool depends_on_data) const;
+                           bool depends_on_data);
 
   ge::Operator& op_;
   std::vector<std::string> ignored_;
@@ -82,6 +85,12 @@ class Inference {
   std::vector<ge::AscendString> value_inputs_;
   int64_t connected_ = 0;
   std::vector<int64_t> present_;
+  // The first optional input that is not connected, and whether a later input is.
+  const char* unconnected_ = nullptr;
+  bool has_gap_ = false;
+  // A tensor of a rank that a dynamic node cannot have.
+  std::string too_deep_;
+  bool is_dynamic_ = false;
   // The node is stamped and the engine has taken it, so its attributes can change no more.
   bool is_final_ = false;
   bool all_ranges_ = false;

@@ -34,10 +34,11 @@ void Write(AttributePointer& attribute, T value) {
       opwright::sim::MakeAttribute(attribute == nullptr ? "" : attribute->name, std::move(value));
 }
 
+// As in the SDK, a list's setter does this too.
 template <class T>
-void Append(AttributePointer& attribute, T value) {
+void Append(AttributePointer& attribute, const std::vector<T>& items) {
   auto list = Read<std::vector<T>>(attribute, nullptr);
-  list.push_back(std::move(value));
+  list.insert(list.end(), items.begin(), items.end());
   Write(attribute, std::move(list));
 }
 
@@ -48,14 +49,14 @@ int32_t Length(const AttributePointer& attribute) {
 
 }  // namespace
 
-#define OPWRIGHT_DEFINE_KIND(Kind, Type, Parameter)                                         \
-  Type AttrValue::Get##Kind() const { return Read<Type>(attribute_, __func__); }            \
-  void AttrValue::Set##Kind(Parameter value) { Write<Type>(attribute_, value); }            \
-  std::vector<Type> AttrValue::GetList##Kind() const {                                      \
-    return Read<std::vector<Type>>(attribute_, __func__);                                   \
-  }                                                                                         \
-  void AttrValue::SetList##Kind(const std::vector<Type>& list) { Write(attribute_, list); } \
-  void AttrValue::AddList##Kind(Parameter value) { Append<Type>(attribute_, value); }       \
+#define OPWRIGHT_DEFINE_KIND(Kind, Type, Parameter)                                          \
+  Type AttrValue::Get##Kind() const { return Read<Type>(attribute_, __func__); }             \
+  void AttrValue::Set##Kind(Parameter value) { Write<Type>(attribute_, value); }             \
+  std::vector<Type> AttrValue::GetList##Kind() const {                                       \
+    return Read<std::vector<Type>>(attribute_, __func__);                                    \
+  }                                                                                          \
+  void AttrValue::SetList##Kind(const std::vector<Type>& list) { Append(attribute_, list); } \
+  void AttrValue::AddList##Kind(Parameter value) { Append<Type>(attribute_, {value}); }      \
   int32_t AttrValue::List##Kind##Size() const { return Length<Type>(attribute_); }
 
 OPWRIGHT_DEFINE_KIND(Int, int64_t, int64_t)
@@ -81,13 +82,14 @@ OPWRIGHT_DEFINE_KIND(DataType, DataType, DataType)
     return list;                                                                              \
   }                                                                                           \
   uint32_t AttrValue::SetList##Kind(const std::vector<Kind*>& list) {                         \
-    Write(attribute_, std::vector<std::shared_ptr<Kind>>());                                  \
-    for (const Kind* item : list) Append(attribute_, std::make_shared<Kind>(*item));          \
+    std::vector<std::shared_ptr<Kind>> copies;                                                \
+    for (const Kind* item : list) copies.push_back(std::make_shared<Kind>(*item));            \
+    Append(attribute_, copies);                                                               \
     return static_cast<uint32_t>(list.size());                                                \
   }                                                                                           \
   std::shared_ptr<Kind> AttrValue::AddList##Kind() {                                          \
     std::shared_ptr<Kind> item = SimulatorAccess::Create();                                   \
-    Append(attribute_, item);                                                                 \
+    Append<std::shared_ptr<Kind>>(attribute_, {item});                                        \
     return item;                                                                              \
   }                                                                                           \
   int32_t AttrValue::List##Kind##Size() const { return Length<std::shared_ptr<Kind>>(attribute_); }

@@ -2,6 +2,7 @@
 
 #include "aicpu/simulator_access.h"
 #include "cpu_kernel_utils.h"
+#include "runtime/launch_record.h"
 #include "runtime/thread_pool.h"
 #include "status.h"
 
@@ -16,8 +17,8 @@ std::shared_ptr<Tensor> NodeDef::AddOutputs() {
 }
 
 bool NodeDef::AddAttrs(const std::string& name, const AttrValue* attr) {
-  if (attr != nullptr) attrs_[name] = SimulatorAccess::NewAttr(SimulatorAccess::AttributeOf(*attr));
-  return attr != nullptr;
+  return attr != nullptr &&
+         attrs_.emplace(name, SimulatorAccess::NewAttr(SimulatorAccess::AttributeOf(*attr))).second;
 }
 
 uint32_t CpuKernelContext::Init(NodeDef* node) {
@@ -40,7 +41,13 @@ AttrValue* CpuKernelContext::GetAttr(const char* name) const {
 uint32_t CpuKernelUtils::ParallelFor(const CpuKernelContext& /*context*/, int64_t total,
                                      int64_t per_unit_size,
                                      const std::function<void(int64_t, int64_t)>& work) {
-  opwright::sim::RunSharded(total, per_unit_size, work);
+  try {
+    opwright::sim::RunSharded(total, per_unit_size, work);
+  } catch (...) {
+    opwright::sim::NoteFinding(
+        "exception", "an exception left a range of ParallelFor; a device drops it, and goes on");
+    throw;
+  }
   return KERNEL_STATUS_OK;
 }
 
@@ -51,7 +58,9 @@ uint32_t CpuKernelUtils::GetCPUNum(const CpuKernelContext& /*context*/) {
 std::shared_ptr<Tensor> CpuKernelUtils::CreateTensor() { return SimulatorAccess::NewTensor(); }
 
 std::shared_ptr<TensorShape> CpuKernelUtils::CreateTensorShape() {
-  return SimulatorAccess::NewShape();
+  auto shape = SimulatorAccess::NewShape();
+  shape->SetFormat(FORMAT_NCHW);
+  return shape;
 }
 
 std::shared_ptr<AttrValue> CpuKernelUtils::CreateAttrValue() {

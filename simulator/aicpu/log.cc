@@ -29,22 +29,19 @@ void opwright::sim::Log(bool is_error, const char* format, ...) { OPWRIGHT_WRITE
 
 namespace aicpu {
 
-void CustCpuKernelUtils::CustLogDebug(const CpuKernelContext& /*context*/, const char* format,
-                                      ...) {
+void CustCpuKernelUtils::CustLogDebug(CpuKernelContext& /*context*/, const char* format, ...) {
   OPWRIGHT_WRITE_LOG(false);
 }
 
-void CustCpuKernelUtils::CustLogInfo(const CpuKernelContext& /*context*/, const char* format, ...) {
+void CustCpuKernelUtils::CustLogInfo(CpuKernelContext& /*context*/, const char* format, ...) {
   OPWRIGHT_WRITE_LOG(false);
 }
 
-void CustCpuKernelUtils::CustLogWarning(const CpuKernelContext& /*context*/, const char* format,
-                                        ...) {
+void CustCpuKernelUtils::CustLogWarning(CpuKernelContext& /*context*/, const char* format, ...) {
   OPWRIGHT_WRITE_LOG(false);
 }
 
-void CustCpuKernelUtils::CustLogError(const CpuKernelContext& /*context*/, const char* format,
-                                      ...) {
+void CustCpuKernelUtils::CustLogError(CpuKernelContext& /*context*/, const char* format, ...) {
   OPWRIGHT_WRITE_LOG(true);
 }
 

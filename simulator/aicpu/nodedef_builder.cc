@@ -34,8 +34,8 @@ NodeDefBuilder& NodeDefBuilder::Output(const InputOutputNode& output) {
 }
 
 AttrValue& NodeDefBuilder::Add(const std::string& name) {
-  node_->AddAttrs(name, CpuKernelUtils::CreateAttrValue().get());
-  return *node_->Attrs().at(name);
+  refused_ = CpuKernelUtils::CreateAttrValue();
+  return node_->AddAttrs(name, refused_.get()) ? *node_->Attrs().at(name) : *refused_;
 }
 
 #define OPWRIGHT_DEFINE_ATTR(Parameter, Setter)                                    \

@@ -1,5 +1,6 @@
 // ge::Operator's attributes.
 #include <algorithm>
+#include <limits>
 
 #include "ge/operator_state.h"
 #include "register/register.h"
@@ -16,7 +17,7 @@ To Convert(const From& from) {
   if constexpr (std::is_same_v<To, From>) {
     return from;
   } else if constexpr (std::is_same_v<From, AscendString>) {
-    return from.GetString();
+    return from.GetString() == nullptr ? "" : from.GetString();
   } else if constexpr (std::is_same_v<To, AscendString>) {
     return from.c_str();
   } else if constexpr (std::is_class_v<To>) {
@@ -34,19 +35,42 @@ auto Find(OperatorState& state, const std::string& name) {
                       [&](const AttributePointer& attribute) { return attribute->name == name; });
 }
 
+template <class T>
+constexpr bool kIsNarrow = std::is_same_v<T, int32_t> || std::is_same_v<T, uint32_t>;
+template <class T>
+constexpr bool kIsNarrow<std::vector<T>> = kIsNarrow<T>;
+
+// GE looks only at the upper limit.
+template <class T, class Stored>
+bool Fits(const Stored& stored) {
+  if constexpr (!kIsNarrow<T>) {
+    return true;
+  } else if constexpr (std::is_class_v<T>) {
+    return std::all_of(stored.begin(), stored.end(), Fits<typename T::value_type, int64_t>);
+  } else {
+    return stored <= int64_t{std::numeric_limits<T>::max()};
+  }
+}
+
 template <class Stored, class T>
 graphStatus Read(OperatorState& state, const std::string& name, T& value) {
+  if constexpr (kIsNarrow<T> && std::is_class_v<T>) value.clear();
   const auto found = Find(state, name);
   const Stored* stored =
       found == state.attributes.end() ? nullptr : std::get_if<Stored>(&(*found)->value);
-  if (stored == nullptr) return GRAPH_FAILED;
+  if (stored == nullptr || !Fits<T>(*stored)) return GRAPH_FAILED;
   value = Convert<T>(*stored);
   return GRAPH_SUCCESS;
 }
 
 void Store(OperatorState& state, const AttributePointer& attribute) {
   const auto found = Find(state, attribute->name);
-  (found == state.attributes.end() ? state.attributes.emplace_back() : *found) = attribute;
+  if (found == state.attributes.end()) {
+    state.attributes.push_back(attribute);
+  } else if ((*found)->value.index() == attribute->value.index()) {
+    // GE keeps the old value if the new one is of another kind.
+    *found = attribute;
+  }
 }
 
 }  // namespace

@@ -39,21 +39,41 @@ size_t Width(const OperatorPort& port) {
   return port.kind == PortKind::kDynamic ? port.tensors.size() : 1;
 }
 
-OperatorTensor* FindTensor(Ports& ports, size_t index) {
-  for (OperatorPort& port : ports) {
-    if (index < Width(port)) return port.tensors.empty() ? nullptr : &port.tensors[index];
-    index -= Width(port);
-  }
-  return nullptr;
+// With dimensions of its own.
+TensorDesc Detached(TensorDesc desc) {
+  desc.SetShape(Shape(desc.GetShape().GetDims()));
+  desc.SetOriginShape(Shape(desc.GetShape().GetDims()));
+  desc.SetOriginFormat(desc.GetFormat());
+  desc.SetRealDimCnt(static_cast<int64_t>(desc.GetShape().GetDimNum()));
+  return desc;
 }
 
 TensorDesc DescOf(const OperatorTensor* tensor) {
-  return tensor == nullptr ? TensorDesc() : tensor->desc;
+  return tensor == nullptr ? TensorDesc() : Detached(tensor->desc);
+}
+
+// Of an optional input that is not connected.
+TensorDesc Unconnected() { return TensorDesc(Shape(), FORMAT_RESERVED, DT_UNDEFINED); }
+
+TensorDesc DescOf(Ports& ports, const std::string& name) {
+  const OperatorPort* port = FindPort(ports, name);
+  const bool is_absent =
+      port != nullptr && port->kind == PortKind::kOptional && port->tensors.empty();
+  return is_absent ? Unconnected() : DescOf(FindTensor(ports, name));
+}
+
+TensorDesc DescOf(Ports& ports, size_t index) {
+  for (const OperatorPort& port : ports) {
+    if (index < Width(port))
+      return port.tensors.empty() ? Unconnected() : DescOf(&port.tensors[index]);
+    index -= Width(port);
+  }
+  return {};
 }
 
 graphStatus Update(OperatorTensor* tensor, const TensorDesc& desc) {
   if (tensor == nullptr) return GRAPH_FAILED;
-  tensor->desc = desc;
+  tensor->desc = Detached(desc);
   return GRAPH_SUCCESS;
 }
 
@@ -65,7 +85,9 @@ size_t CountTensors(const Ports& ports) {
 
 int CountTensors(Ports& ports, const std::string& name) {
   const OperatorPort* port = FindPort(ports, name);
-  return port == nullptr ? 0 : static_cast<int>(port->tensors.size());
+  return port == nullptr || port->kind != PortKind::kDynamic
+             ? 0
+             : static_cast<int>(port->tensors.size());
 }
 
 void Declare(Ports& ports, const char* name, PortKind kind) {
@@ -107,10 +129,10 @@ Operator::Clause Operator::DeclareOutput(const char* name, PortKind kind) {
 #define OPWRIGHT_DEFINE_SIDE(Side, ports)                                                      \
   size_t Operator::Get##Side##sSize() const { return CountTensors(state_->ports); }            \
   TensorDesc Operator::Get##Side##Desc(const std::string& name) const {                        \
-    return DescOf(FindTensor(state_->ports, name));                                            \
+    return DescOf(state_->ports, name);                                                        \
   }                                                                                            \
   TensorDesc Operator::Get##Side##Desc(uint32_t index) const {                                 \
-    return DescOf(FindTensor(state_->ports, index));                                           \
+    return DescOf(state_->ports, index);                                                       \
   }                                                                                            \
   TensorDesc Operator::GetDynamic##Side##Desc(const std::string& name, uint32_t index) const { \
     return DescOf(FindTensor(state_->ports, name, index));                                     \
@@ -127,8 +149,9 @@ OPWRIGHT_DEFINE_SIDE(Output, outputs)
 
 graphStatus Operator::TryGetInputDesc(const std::string& name, TensorDesc& desc) const {
   const OperatorTensor* tensor = FindTensor(state_->inputs, name);
-  if (tensor == nullptr) return GRAPH_FAILED;
-  desc = tensor->desc;
+  // As in GE, a scalar counts as not set.
+  if (tensor == nullptr || tensor->desc.GetShape().GetDims().empty()) return GRAPH_FAILED;
+  desc = DescOf(tensor);
   return GRAPH_SUCCESS;
 }
 
@@ -142,7 +165,7 @@ graphStatus Operator::GetInputConstData(const std::string& name, Tensor& data) c
   }
   const std::string& seen =
       tensor->values_seen.emplace(static_cast<const char*>(tensor->data), tensor->bytes);
-  data = Tensor(tensor->desc, reinterpret_cast<const uint8_t*>(seen.data()), seen.size());
+  data = Tensor(DescOf(tensor), reinterpret_cast<const uint8_t*>(seen.data()), seen.size());
   return GRAPH_SUCCESS;
 }
 

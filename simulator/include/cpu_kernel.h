@@ -37,11 +37,9 @@ std::shared_ptr<T> MakeShared(Arguments&&... arguments) {
 }  // namespace aicpu
 
 // `type` is an identifier that holds the op's name. As in the SDK, a string literal does not
-// compile.
-#define REGISTER_CPU_KERNEL(type, Kernel)                            \
-  __attribute__((unused)) static const bool opwright_kernel_##type = \
-      RegistCpuKernel(type, [] { return MakeShared<Kernel>(); })
+// compile, and two files that use the same identifier do not link.
+#define REGISTER_CPU_KERNEL(type, Kernel) \
+  bool opwright_kernel_##type = RegistCpuKernel(type, [] { return MakeShared<Kernel>(); })
 
-#define REGISTER_CPU_KERNELV2(type, Kernel)                             \
-  __attribute__((unused)) static const bool opwright_kernel_v2_##type = \
-      RegistCpuKernelV2(type, [] { return MakeShared<Kernel>(); })
+#define REGISTER_CPU_KERNELV2(type, Kernel) \
+  bool opwright_kernel_v2_##type = RegistCpuKernelV2(type, [] { return MakeShared<Kernel>(); })

@@ -27,6 +27,7 @@ class AICPU_VISIBILITY NodeDef {
     return index >= 0 && index < OutputsSize() ? outputs_[index] : nullptr;
   }
 
+  // Refuses a name that the node has.
   bool AddAttrs(const std::string& name, const AttrValue* attr);
   std::unordered_map<std::string, std::shared_ptr<AttrValue>> Attrs() const { return attrs_; }
 

@@ -55,6 +55,8 @@ class AICPU_VISIBILITY NodeDefBuilder {
   AttrValue& Add(const std::string& name);
 
   NodeDef* node_;
+  // Takes the value of an attribute that the node has already.
+  std::shared_ptr<AttrValue> refused_;
 };
 
 }  // namespace aicpu

@@ -12,10 +12,10 @@ namespace aicpu {
 // Errors become the message of the Python exception. Set OPWRIGHT_LOG=1 to see every level.
 class AICPU_VISIBILITY CustCpuKernelUtils {
  public:
-  static void CustLogDebug(const CpuKernelContext& context, const char* format, ...);
-  static void CustLogInfo(const CpuKernelContext& context, const char* format, ...);
-  static void CustLogWarning(const CpuKernelContext& context, const char* format, ...);
-  static void CustLogError(const CpuKernelContext& context, const char* format, ...);
+  static void CustLogDebug(CpuKernelContext& context, const char* format, ...);
+  static void CustLogInfo(CpuKernelContext& context, const char* format, ...);
+  static void CustLogWarning(CpuKernelContext& context, const char* format, ...);
+  static void CustLogError(CpuKernelContext& context, const char* format, ...);
 };
 
 }  // namespace aicpu

@@ -95,3 +95,11 @@ def sketch_older(root, folders):
     names = ("libcpu_kernels_context.a", "libascend_protobuf.a")
     empty = {f"{OLDER_SDK}/lib/{folder}/{name}": "" for folder in folders for name in names}
     return write(root, empty | {"lib64/libgraph.so": ""})
+
+
+def sketch_newer(root, context):
+    """The same, in the newer layout, with the kernel headers in `context`."""
+    _common(root)
+    _headers(root / context / "common", ["cpu_kernel.h"])
+    names = ("libaicpu_context.a", "libbase_ascend_protobuf.a", "libgraph.so")
+    return write(root, {f"lib64/{name}": "" for name in names})

@@ -17,7 +17,7 @@ from opwright.project import tools
 
 PROTOTYPES = "op_proto/libcust_op_proto.so"
 MAPPING = "framework/tensorflow/libcust_tf_parsers.so"
-KERNELS = "op_impl/cpu/aicpu_kernel/impl/libcust_aicpu_kernels.so"
+KERNELS = "op_impl/cpu/aicpu_kernel/impl/libdemo_cust_aicpu_kernels.so"
 OP_INFO = "op_impl/cpu/config/cust_aicpu_kernel.json"
 ELF_MACHINES = {"x86_64": 62, "aarch64": 183}
 CANN_VARIABLES = ("HOME_PATH", "TOOLKIT_HOME", "AICPU_PATH", "OPP_PATH", "CUSTOM_OPP_PATH")
@@ -327,6 +327,17 @@ class TestFindingCann:
             assert f"{root}/{stand_in.OLDER_SDK}/{part}" in settings.read_text()
 
 
+@needs("g++")
+@pytest.mark.parametrize("headers", ["pkg_inc", "{arch}-linux/pkg_inc", "{arch}-linux/include"])
+def test_the_layouts_from_8_5_on(project, tmp_path, headers):
+    context = f"{headers.format(arch=platform.machine())}/aicpu_common/context"
+    root = stand_in.sketch_newer(tmp_path / "stand_in", context)
+    configure(source_tree(tmp_path / "tree", project), tmp_path / "build", f"-DCANN_ROOT={root}")
+    (settings,) = tmp_path.glob("build/**/cust_aicpu_kernels-cache-*.cmake")
+    for part in (f"{context}/common", f"{context}/cust_op", "lib64/libaicpu_context.a"):
+        assert f"{root}/{part}" in settings.read_text()
+
+
 class TestNames:
     @staticmethod
     def registered(tree):
@@ -386,9 +397,8 @@ class TestRefusals:
             ("[Twice]", "[Twise]", "Twise: the op info has it, but no prototype does"),
             ("DT_FLOAT", "DT_FLOAT,DT_STRING", "output0 is a string output"),
             ("Shape=1", "Shape=4", "no finite bound"),
-            ("libcust_aicpu", "libmy", "kernelSo must be libcust_aicpu_kernels.so"),
         ],
-        ids=["port name", "op name", "string", "unbounded", "library name"],
+        ids=["port name", "op name", "string", "unbounded"],
     )
     def test_classic(self, tmp_path, mode, right, wrong, message):
         write(tmp_path, CLASSIC | {INI_FILE: INI.replace(right, wrong)})

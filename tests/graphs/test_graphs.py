@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from opwright.codegen.tensorflow_protos import message
 
 import opwright as ow
-from helpers import assert_same, cli
+from helpers import assert_same, cli, exported
 
 ops = ow.ops
 
@@ -126,13 +125,6 @@ def test_strings_and_sets_in_a_graph(g):
     union = ow.sets.union(g.input("words", "string", (None, None)), [["b"]])
     values, sizes = g.compile([union.values, ow.sets.size(union)])(words=[["c", "a"]])
     assert (values.tolist(), sizes.tolist()) == ([b"a", b"b", b"c"], [3])
-
-
-def exported(g, folder, outputs, **options):
-    g.export_graphdef(folder / "model.pb", outputs, **options)
-    graph = message("GraphDef")
-    graph.ParseFromString((folder / "model.pb").read_bytes())
-    return {node.name: node for node in graph.node}
 
 
 def test_export_inlines_the_vocabulary_and_uses_a_packages_names(g, ids, tmp_path):

@@ -153,7 +153,8 @@ void Launch::Describe(const char* name, TensorSpec& input) {
 }
 
 void Launch::DescribeOptional(const char* name, TensorSpec& input) {
-  // Some releases leave an absent input out, and others put a scalar without data in its place.
+  // An engine leaves an absent input out. An export may fill its place with a constant, and a
+  // caller that runs no InferShape with a scalar that has no data.
   bool has_placeholder = true;
   if (next_optional_ < stamp_.present.size()) {
     input.present = stamp_.present[next_optional_++] != 0;

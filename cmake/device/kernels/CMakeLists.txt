@@ -22,4 +22,5 @@ target_link_libraries(cust_aicpu_kernels PRIVATE
 get_filename_component(protobuf "${PROTOBUF_LIBRARY}" NAME)
 target_link_options(cust_aicpu_kernels PRIVATE
   -Wl,--exclude-libs=${protobuf} -Wl,-Bsymbolic -Wl,-z,relro,-z,now)
-set_target_properties(cust_aicpu_kernels PROPERTIES SKIP_BUILD_RPATH ON)
+set_target_properties(cust_aicpu_kernels PROPERTIES
+  OUTPUT_NAME "${KERNEL_FILE}" PREFIX "" SUFFIX "" SKIP_BUILD_RPATH ON)

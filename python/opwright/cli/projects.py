@@ -85,7 +85,7 @@ def package(arguments: argparse.Namespace) -> None:
     replaced, only = split_names(arguments.replace_builtin), split_names(arguments.ops)
     options = PackageOptions(arguments.vendor, arguments.prefix, replaced, only)
     project = project_of(arguments, or_builtin=True)
-    folder = device_package.package(
+    folder, notes = device_package.package(
         project, arguments.output, options, arguments.source_only, arguments.cann
     )
     step = (
@@ -94,7 +94,7 @@ def package(arguments: argparse.Namespace) -> None:
         else "Source its bin/set_env.bash before CANN starts"
     )
     origin = "the built-in ops" if project.root == SDK else project.path
-    print(f"Wrote {folder}, from {origin}. {step}.")
+    print(*notes, f"Wrote {folder}, from {origin}. {step}.", sep="\n")
 
 
 def cmake_dir(arguments: argparse.Namespace) -> None:

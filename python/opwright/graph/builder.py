@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, SupportsIndex
 
 from ..errors import InvalidArgumentError
@@ -125,7 +125,10 @@ class Graph:
         read = [slot for group in slots for slot in group]
         written = [self._slots[value.id] for value in outputs]
         attrs = dtypes | binding.all_attrs(groups)
-        self._nodes.append(Node(name, op, attrs, plan, read, written, counts, resumes))
+        given, is_builtin = list(map(len, slots)), binding.op.origin is None
+        self._nodes.append(
+            Node(name, op, attrs, plan, read, written, given, counts, is_builtin, resumes)
+        )
         return outputs, counts
 
     def compile(self, outputs: Iterable[Any]) -> CompiledGraph:
@@ -141,22 +144,26 @@ class Graph:
         self,
         path: str | os.PathLike[str],
         outputs: Mapping[str, Any],
-        package: str | os.PathLike[str] | None = None,
+        package: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
+        vendor_ops: Collection[str] = (),
     ) -> None:
         """Writes a frozen TensorFlow GraphDef, which Huawei's `atc` takes.
 
         Args:
             path: The file to write.
             outputs: The graph's results, each under the name that its node will have.
-            package: What `opwright package` wrote. Ops then have that package's names, so that
-                `atc` picks its kernels and not the vendor's.
+            package: What `opwright package` wrote, or a list of such. Ops then have the names that
+                they have there, so that `atc` picks those kernels and not the vendor's.
+            vendor_ops: With a package, the ops that are left to the vendor's own kernels.
         """
         from .export import export_graphdef
+        from .packages import packaged_names
 
         if not isinstance(outputs, Mapping):
             raise InvalidArgumentError("outputs must be a mapping from names to graph values")
         wanted = {check_name(name): self._own(v, "an output") for name, v in outputs.items()}
-        export_graphdef(path, prune(self._sources, self._nodes, wanted.values()), wanted, package)
+        graph = prune(self._sources, self._nodes, wanted.values())
+        export_graphdef(path, graph, wanted, packaged_names(graph, package, vendor_ops))
 
 
 def check_name(name: str) -> str:

@@ -1,32 +1,25 @@
 """A graph as a frozen TensorFlow GraphDef."""
 
-import json
+import itertools
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..codegen.device_tree import NAMES_FILE
-from ..codegen.names import count_attribute
+import numpy as np
+
+from ..codegen import vendor
+from ..codegen.names import absent_mark, count_attribute, empty_mark
 from ..codegen.tensorflow_protos import attr_value, dtype_numbers, holds, message
 from ..codegen.writer import write_output
-from ..errors import InvalidArgumentError, NotFoundError
-from ..model import COMPUTED_COUNT, Attr
-from ..runtime.dtypes import Array, name_of
+from ..errors import InvalidArgumentError
+from ..model import COMPUTED_COUNT, Attr, Port
+from ..runtime.dtypes import Array, name_of, numpy_dtype
 from .nodes import Node, Slot, Subgraph
 
 # The graph version of TensorFlow 1.15, which is what `atc` was written against.
 _PRODUCER = 134
-
-
-def _package_names(package: Path) -> dict[str, str]:
-    found = [*package.glob(NAMES_FILE), *package.glob(f"vendors/*/{NAMES_FILE}")]
-    if len(found) != 1:
-        raise NotFoundError(
-            f"'{package}' must hold exactly one package that `opwright package` wrote"
-        )
-    return dict(json.loads(found[0].read_bytes()))
 
 
 def _tensor(array: Array) -> Any:
@@ -40,6 +33,47 @@ def _tensor(array: Array) -> Any:
     else:
         tensor.tensor_content = array.tobytes()
     return tensor
+
+
+def _need_generated_code(node: Node, cause: str) -> None:
+    if not node.op.kernel:
+        raise InvalidArgumentError(
+            f"node '{node.name}': {cause}, and only an op of a registry can make up for that"
+        )
+
+
+def _skipped_inputs(node: Node) -> list[Port]:
+    """The optional ones that are absent before one that is connected."""
+    ports, counts = node.op.inputs, node.input_counts
+    skipped = [p for i, p in enumerate(ports) if p.optional and not counts[i] and any(counts[i:])]
+    for port in skipped:
+        _need_generated_code(node, f"a GraphDef cannot skip an input, such as '{port.name}'")
+    return skipped
+
+
+def _filler(node: Node, port: Port) -> Array:
+    """For the place of a skipped input. It must pass GE's check of the dtypes."""
+    dtype = node.attrs.get(port.variable or "") or node.op.dtypes_of(port)[0]
+    return np.full(1, b"" if dtype == "string" else 0, numpy_dtype(dtype))
+
+
+def _check_ranks(node: Node) -> None:
+    values = [*node.inputs, *node.outputs]
+    if any(value.spec.shape is None or None in value.spec.shape for value in values):
+        for value in (x for x in values if len(x.spec.shape or ()) > vendor.MAX_DYNAMIC_RANK):
+            raise InvalidArgumentError(
+                f"node '{node.name}' has dynamic shapes, and so no room on a device for "
+                f"'{value.name}', whose rank is above {vendor.MAX_DYNAMIC_RANK}"
+            )
+
+
+def _placeholder_shape(value: Slot, for_atc: bool) -> Any:
+    shape = attr_value("shape", False, value.spec.to_ge()[1])
+    if for_atc and value.spec.shape is None:
+        # GE takes TensorFlow's form for a scalar, and TensorFlow refuses GE's.
+        shape.shape.unknown_rank = False
+        shape.shape.dim.add(size=value.spec.to_ge()[1][0])
+    return shape
 
 
 def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
@@ -67,16 +101,25 @@ def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
         held = _tensor(value) if kind == "tensor" else value
         # GE copies a framework's attributes by name.
         protos[attr.ge_name if in_package else name] = attr_value(kind, attr.depth > 0, held)
-    return protos
+        if attr.depth and not len(value):
+            if attr.default != ():
+                _need_generated_code(node, f"GE's parser drops an empty list, such as '{name}'")
+            protos[empty_mark(attr.ge_name)] = attr_value("bool", False, True)
+    marks = (absent_mark(port.ge_name) for port in _skipped_inputs(node))
+    return protos | dict.fromkeys(marks, attr_value("bool", False, True))
 
 
 def export_graphdef(
     path: str | os.PathLike[str],
     graph: Subgraph,
     outputs: Mapping[str, Slot],
-    package: str | os.PathLike[str] | None,
+    packaged: Mapping[str, str] | None,
 ) -> None:
-    op_names = _package_names(Path(package)) if package is not None else {}
+    op_names = packaged or {}
+    # TensorFlow itself can run only the built-in ops, under their own names.
+    for_atc = packaged is not None or not all(node.is_builtin for node in graph.nodes)
+    for node in graph.nodes if for_atc else ():
+        _check_ranks(node)
     attributes = [_attributes(node, node.op.name in op_names) for node in graph.nodes]
     for value, constant in graph.sources:
         if constant is None and value.name in outputs:
@@ -98,37 +141,48 @@ def export_graphdef(
             renamed += "_node"
         return renamed
 
-    def add(name: str, op: str, inputs: list[Slot], attrs: Mapping[str, Any]) -> None:
-        node = proto.node.add(name=name, op=op)
-        for value in inputs:
-            producer, _, index = value.name.partition(":")
-            node.input.append(own_name(producer) + (f":{index}" if index not in ("", "0") else ""))
+    def reference(value: Slot) -> str:
+        producer, _, index = value.name.partition(":")
+        return own_name(producer) + (f":{index}" if index not in ("", "0") else "")
+
+    def add(name: str, op: str, inputs: Iterable[str], attrs: Mapping[str, Any]) -> None:
+        node = proto.node.add(name=name, op=op, input=inputs)
         for key in sorted(attrs):
             node.attr.add(key=key, value=attrs[key])
 
-    for value, constant in graph.sources:
-        dtype = {"dtype": attr_value("type", False, str(value.spec.dtype))}
-        if constant is None:
-            add(
-                value.name,
-                "Placeholder",
-                [],
-                dtype | {"shape": attr_value("shape", False, value.spec.to_ge()[1])},
-            )
-        else:
-            add(
-                own_name(value.name),
-                "Const",
-                [],
-                dtype | {"value": attr_value("tensor", False, _tensor(constant))},
-            )
-    for node, attrs in zip(graph.nodes, attributes, strict=True):
+    def add_constant(name: str, array: Array) -> str:
+        dtype = attr_value("type", False, name_of(array.dtype))
         add(
-            own_name(node.name),
-            op_names.get(node.op.name, node.op.name),
-            node.inputs,
-            attrs,
+            name,
+            "Const",
+            [],
+            {"dtype": dtype, "value": attr_value("tensor", False, _tensor(array))},
         )
+        return name
+
+    def inputs_of(node: Node) -> list[str]:
+        given, skipped, found = map(reference, node.inputs), _skipped_inputs(node), []
+        for port, count in zip(node.op.inputs, node.input_counts, strict=True):
+            if port in skipped:
+                name = f"{own_name(node.name)}/no_{port.name}"
+                while name in taken:
+                    name += "_"
+                found.append(add_constant(name, _filler(node, port)))
+            found += itertools.islice(given, count)
+        return found
+
+    for value, constant in graph.sources:
+        if constant is None:
+            dtype = attr_value("type", False, str(value.spec.dtype))
+            attrs = {"dtype": dtype, "shape": _placeholder_shape(value, for_atc)}
+            add(value.name, "Placeholder", [], attrs)
+        else:
+            add_constant(own_name(value.name), constant)
+    for node, attrs in zip(graph.nodes, attributes, strict=True):
+        op, packaged_as = node.op, op_names.get(node.op.name, node.op.name)
+        type = packaged_as if packaged_as != op.name else op.tensorflow_name or op.name
+        add(own_name(node.name), type, inputs_of(node), attrs)
     for name, value in outputs.items():
-        add(name, "Identity", [value], {"T": attr_value("type", False, str(value.spec.dtype))})
+        dtype = attr_value("type", False, str(value.spec.dtype))
+        add(name, "Identity", [reference(value)], {"T": dtype})
     write_output(Path(path), proto.SerializeToString(), "a GraphDef", partial(holds, "GraphDef"))

@@ -35,8 +35,10 @@ class Node(NamedTuple):
     plan: _native.Plan
     inputs: list[Slot]
     outputs: list[Slot]
-    # How many outputs each port has.
+    # How many tensors each port has.
+    input_counts: list[int]
     counts: list[int]
+    is_builtin: bool
     # It starts from a used op object's stream or counts.
     resumes: bool
 

@@ -172,7 +172,7 @@ class Op:
     shape_function: str | None = None
     # The inputs whose values the shape function gets.
     shape_function_reads: tuple[str, ...] = ()
-    # Its name in an OpDef, where that is no identifier.
+    # Its name in an OpDef or a GraphDef, where that differs.
     tensorflow_name: str | None = None
     types: tuple[TypeVariable, ...] = ()
     inputs: tuple[Port, ...] = ()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import BuildError
+from ..folders import sources_under
 from ..runtime.library import BUILTIN_PATH
 from . import definitions, tools
 from .contents import judged_by_content
@@ -81,7 +82,7 @@ def _write_if_changed(path: Path, content: bytes) -> None:
 
 def _include_roots(project: Project) -> list[Path]:
     """The project's own folders in which the compiler looks for a header."""
-    sources = [*project.sources, *(project.root / "aicpu_kernels").rglob("*.cc")]
+    sources = [*project.sources, *sources_under(project.root / "aicpu_kernels")]
     own = [project.root / "aicpu_kernels", project.root / "op_proto"] * (project.kind == "registry")
     return [*project.include_dirs, *own, *(source.parent for source in sources)]
 

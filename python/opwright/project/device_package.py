@@ -18,11 +18,11 @@ _WITHOUT_CANN = (
 
 def package(
     project: Project, output: Path, options: PackageOptions, source_only: bool, cann: Path | None
-) -> Path:
-    """Returns the folder that it wrote. An earlier one goes only once the new one is whole."""
+) -> tuple[Path, list[str]]:
+    """The folder that it wrote, and notes. An earlier one goes only once the new one is whole."""
     if project.kind == "bare":
         raise BuildError("bare kernel sources have no prototypes, and cannot be packaged")
-    vendor, tree = device_tree(project.path, SDK, eigen_dir(), options)
+    vendor, tree, notes = device_tree(project.path, SDK, eigen_dir(), options)
     target = output.resolve() if source_only else output.resolve() / "vendors" / vendor
     # In a source tree someone may have edited a kernel, or made a build.
     if (
@@ -49,4 +49,4 @@ def package(
             staged.rename(target)
         finally:
             shutil.rmtree(staged, ignore_errors=True)
-    return target
+    return target, notes

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from .. import _native
 from ..errors import BuildError
+from ..folders import sources_under
 from .contents import digest_of
 from .layout import Project
 
@@ -24,7 +25,7 @@ class Wrappers(NamedTuple):
 def _circumstances(project: Project) -> list[Any]:
     """All but file contents that generation depends on."""
     generator = os.stat(_native.__file__)
-    kernels = sorted(map(str, (project.root / "aicpu_kernels").rglob("*.cc")))
+    kernels = list(map(str, sources_under(project.root / "aicpu_kernels")))
     return [str(project.path), generator.st_mtime_ns, generator.st_ctime_ns, kernels]
 
 
@@ -59,15 +60,12 @@ def _generate(project: Project, progress: bool) -> str:
 
 def _classic_wrappers(project: Project) -> Wrappers:
     from ..codegen import classic, targets
+    from ..codegen.targets import op_info
 
     registry = classic.read_prototypes(project.root)
     files, _ = targets.run_targets([targets.WRAPPERS], targets.Job(registry, registry.ops))
     modules = {PurePath(path).stem: content.decode() for path, content in files.items()}
-    keeping = [
-        op
-        for op, entry in classic.read_op_info(project.root).items()
-        if entry["opInfo"].get("optionalInputPlaceholder", "").lower() == "true"
-    ]
+    keeping = op_info.keeping_placeholders(classic.read_op_info(project.root))
     modules["_registry"] += (
         f"\nfor op in all_ops:\n    op.keeps_placeholders = op.name in {keeping!r}\n"
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..errors import NotFoundError
+from ..folders import files_under
 from ..runtime.library import INSTALLED
 
 # Holds the headers and CMake files, and is itself the project of the built-in ops.
@@ -53,8 +54,8 @@ def eigen_dir() -> Path:
 def _sources_in(*paths: Path) -> tuple[Path, ...]:
     found: list[Path] = []
     for path in paths:
-        inside = (each for each in path.rglob("*") if each.suffix in SOURCE_SUFFIXES)
-        found += sorted(each for each in inside if each.name[0] != ".") if path.is_dir() else [path]
+        inside = (each for each in files_under(path) if each.suffix in SOURCE_SUFFIXES)
+        found += inside if path.is_dir() else [path]
     return tuple(found)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import ModuleType
 
+from ..folders import sources_under
 from ..model import DEFAULT_NAME
 from ..runtime.library import Library, loaded
 from ..runtime.op import Origin
@@ -82,7 +83,7 @@ def _origin_of(project: Project, name: str) -> Origin:
         # Any number of projects lack a name, so such a one is known by its kernels.
         kernels = project.root / "aicpu_kernels"
         own = sorted(
-            {*project.sources, *kernels.rglob("*.cc")} - {*kernels.rglob("generated/**/*")}
+            {*project.sources, *sources_under(kernels)} - {*sources_under(kernels / "generated")}
         )
         name = hashlib.sha256(repr(list(map(digest_of, own))).encode()).hexdigest()[:16]
     named = portable(project.named_sources), portable(project.named_include_dirs)

@@ -28,5 +28,5 @@ class CompiledOp:
         # None for a built-in op.
         self.origin: Origin | None = None
         self.has_kernel = self.has_shape_rule = declaration.kernel
-        # An optional input that is left out keeps its index.
-        self.keeps_placeholders = declaration.kernel
+        # An optional input that is left out keeps its index, as a classic op's info may ask.
+        self.keeps_placeholders = False

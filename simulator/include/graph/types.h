@@ -26,8 +26,9 @@ inline int GetSizeByDataType(DataType type) { return opwright::sim::ElementSize(
 class AscendString {
  public:
   AscendString() = default;
-  AscendString(const char* text) : text_(text == nullptr ? "" : text) {}
-  const char* GetString() const { return text_.c_str(); }
+  AscendString(const char* text) : text_(text == nullptr ? "" : text), is_set_(text != nullptr) {}
+  // Null until it is given a text.
+  const char* GetString() const { return is_set_ ? text_.c_str() : nullptr; }
   size_t GetLength() const { return text_.size(); }
   bool operator==(const AscendString& other) const { return text_ == other.text_; }
   bool operator!=(const AscendString& other) const { return text_ != other.text_; }
@@ -35,6 +36,7 @@ class AscendString {
 
  private:
   std::string text_;
+  bool is_set_ = false;
 };
 
 }  // namespace ge

@@ -41,7 +41,7 @@ struct OpRegistrationData {
   OpRegistrationData& FrameworkType(domi::FrameworkType /*framework*/) { return *this; }
   OpRegistrationData& ImplyType(domi::ImplyType /*engine*/) { return *this; }
   OpRegistrationData& OriginOpType(const char* name) {
-    origin = name;
+    origins.emplace_back(name);
     return *this;
   }
   OpRegistrationData& ParseParamsByOperatorFn(Parser function) {
@@ -50,7 +50,7 @@ struct OpRegistrationData {
   }
 
   std::string type;
-  std::string origin;
+  std::vector<std::string> origins;
   Parser parser;
 };
 

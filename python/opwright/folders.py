@@ -1,0 +1,23 @@
+"""A project's files, as its compiler sees them."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def files_under(folder: Path, above: frozenset[str] = frozenset()) -> Iterator[Path]:
+    """In order, and through links to folders, which Path.rglob skips. Hidden ones are left out."""
+    real = os.path.realpath(folder)
+    if real in above or not folder.is_dir():
+        return
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir():
+            yield from files_under(folder / entry.name, above | {real})
+        elif entry.is_file():
+            yield folder / entry.name
+
+
+def sources_under(folder: Path) -> list[Path]:
+    return [path for path in files_under(folder) if path.suffix == ".cc"]
