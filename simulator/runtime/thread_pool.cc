@@ -157,7 +157,9 @@ int DefaultThreads() {
 
 std::atomic<int> num_threads{DefaultThreads()};
 int forced_pieces = 0;
-bool forced_at_once = false;
+// Starting threads is slow, and a kernel may have a ParallelFor inside a long loop.
+constexpr int64_t kMostLoopsAtOnce = 16;
+std::atomic<int64_t> loops_at_once{0};
 
 // For the checks. The ranges wait for each other, so that even short ones overlap.
 void RunAtOnce(const Job& job, int64_t shards) {
@@ -192,7 +194,7 @@ void SetNumThreads(int count) {
 
 void SetForcedSplit(int pieces, bool at_once) {
   forced_pieces = pieces;
-  forced_at_once = at_once;
+  loops_at_once = at_once ? kMostLoopsAtOnce : 0;
 }
 
 void RunSharded(int64_t total, int64_t grain, const std::function<void(int64_t, int64_t)>& work) {
@@ -201,7 +203,7 @@ void RunSharded(int64_t total, int64_t grain, const std::function<void(int64_t, 
   const int64_t most = forced_pieces > 0 ? forced_pieces : int64_t{threads} * kShardsPerThread;
   const int64_t shards = std::min(((total - 1) / std::max<int64_t>(grain, 1)) + 1, most);
   const Job job{work, total, shards, LaunchRecord::Current()};
-  if (forced_at_once) {
+  if (forced_pieces > 0 && shards > 1 && loops_at_once-- > 0) {
     RunAtOnce(job, shards);
   } else if (forced_pieces > 0) {
     for (int64_t shard = shards - 1; shard >= 0; --shard) job.RunShard(shard);

@@ -140,6 +140,8 @@ class Trial:
             try:
                 self._check_split(base, _AT_ONCE)
             except Fault as fault:
+                if fault.kind == "hang":
+                    raise
                 self._check_split(base, _AT_ONCE._replace(at_once=False))
                 cause = "ranges share memory, which shows only when they run at the same time"
                 raise Fault("race", f"{cause}: {fault.message}") from None
