@@ -35,7 +35,8 @@ GuardedBlock::GuardedBlock(std::string label, uint64_t bytes, uint64_t alignment
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapped == MAP_FAILED) return;
   pages_ = static_cast<char*>(mapped) + kStretchBytes;
-  if (mprotect(pages_, page_bytes_, PROT_READ | PROT_WRITE) == 0) {
+  // qemu refuses to protect nothing.
+  if (bytes == 0 || mprotect(pages_, page_bytes_, PROT_READ | PROT_WRITE) == 0) {
     std::fill_n(pages_, page_bytes_, layout.fill);
     data_ = pages_ + (layout.at_start ? 0 : (page_bytes_ - bytes) / alignment * alignment);
   }

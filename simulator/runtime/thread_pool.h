@@ -15,7 +15,7 @@ OPWRIGHT_SIMULATOR_API void SetNumThreads(int count);
 
 // For checkers: cut every range into up to `pieces`, and run them last to first on the calling
 // thread, so that a result which depends on the split differs reliably. Zero restores the pool.
-// With `at_once` each has a thread of its own instead, so that ThreadSanitizer sees every race.
+// With `at_once` each range of the next few loops has a thread of its own instead, to show races.
 OPWRIGHT_SIMULATOR_API void SetForcedSplit(int pieces, bool at_once);
 
 // Runs serially when the pool is busy with another caller. Rethrows the first exception.

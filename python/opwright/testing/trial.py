@@ -116,11 +116,13 @@ class Trial:
             raise Fault("uninitialised", f"{_READS_POISON}: {detail}")
         elif detail := self._difference(base, self._launch(_PLAIN._replace(margin=0x3C))):
             raise Fault("overread", f"the result depends on the bytes beside an input: {detail}")
-        elif not gaps:
-            cause = "the result depends on what the outputs held before the launch"
-            raise Fault("unwritten", f"{cause}: {self._difference(base, other)}")
         if gaps:
             raise Fault("unwritten", gaps[0])
+        # A vectorised sum may round by its tensors' alignment, so that must be the same.
+        moved = self._launch(_PLAIN._replace(at_start=True))
+        if self.is_repeatable and (detail := self._difference(moved, other)):
+            cause = "the result depends on what the outputs held before the launch"
+            raise Fault("unwritten", f"{cause}: {detail}")
 
     def _check_split(self, base: Outcome, conditions: Conditions) -> None:
         how = f"with ParallelFor cut in {conditions.pieces}"
