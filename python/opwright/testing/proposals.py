@@ -8,6 +8,7 @@ import numpy as np
 
 _SIZES = (2, 3, 5, 4, 7, 1, 6, 2, 3, 9, 1, 8, 17)
 _INTEGERS = (1, 2, 3, 0, -1, 1, 2, 0, -2, 4, 5, 7, -3, 8, 33)
+_MODEST = 300
 _FLOATS = (0.0, 0.5, 1.0, 2.0, -1.0, 0.25, -0.5, 3.0, 0.1, 0.75, 1e-3, 10.0, -2.5)
 
 
@@ -28,7 +29,10 @@ def integer(rng: random.Random, hints: Hints) -> int:
     if hints.sizes and rng.random() < 0.3:
         most = rng.choice((max(hints.sizes), rng.choice(hints.sizes)))
         return rng.choice((most, most, most - 1, most + 1, most // 2))
-    if not (edges := hints.integers) or rng.random() < 0.35:
+    # A rule's own limit on a count may be far above what it is quick to run.
+    any_size = hints.is_stuck or rng.random() < 0.1
+    edges = [edge for edge in hints.integers if any_size or abs(edge) <= _MODEST]
+    if not edges or rng.random() < 0.35:
         return rng.choice(_INTEGERS)
     edge = rng.choice(edges)
     inside = rng.randint(min(edge, 0), max(edge, 0))
