@@ -82,6 +82,12 @@ def test_a_finding_names_its_cause_at_its_smallest_and_replays(examine, name, ki
         assert f"[{kind}]" in cli(*words, status=1)
 
 
+def test_a_stale_cache_is_named_as_the_cause(examine):
+    finding = finding_of(examine("ResizeStaleTaps"))
+    assert finding.kind == "leftover"
+    assert finding.replay.startswith("opwright check ")
+
+
 def test_a_check_is_repeatable_and_examples_buy_more(project):
     def counts(examples):
         options = {"specs": corpus.SPECS, "examples": examples}

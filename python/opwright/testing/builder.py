@@ -33,17 +33,18 @@ from .constraints import (
 )
 from .proposals import Hints
 from .specs import Arguments, Values
-from .tensors import PROFILES, make_tensor
+from .tensors import INDEXING, PROFILES, make_tensor
 
-SEED = ("seed", "")
+SEED, EXTENT = ("seed", ""), ("extent", "")
 # Elements in one input, unless a pinned size asks for more.
 USUAL_ELEMENTS = 3000
 _MOST_TO_BREAK = 1 << 19
 _PROPOSALS = 40
-# For integer tensors, and for the others if they are to change too.
+# For integer tensors; for the others, if they are to change too; and which size is the extent.
 _TAMER_PROFILES = (
-    *(("indices", None), ("sorted indices", None)),
-    *(("sorted indices", "fractions"), ("sorted indices", "rising")),
+    *(("indices", None, 0), ("sorted indices", None, 0), ("permutation", None, 0)),
+    *(("splits", None, place) for place in range(3)),
+    *(("sorted indices", "fractions", 0), ("sorted indices", "rising", 0)),
 )
 _USUAL_PROFILES = (*PROFILES, *("ties", "mild") * 4)
 
@@ -76,6 +77,9 @@ class Builder:
             ).items()
         }
         self._proposers = self._variables()
+        # Where the rules say less than the kernel needs, these show what it takes.
+        self._last_accepted: Choices = {}
+        self.accepted_shapes: dict[Hashable, dict[int, list[int]]] = {}
         self._constraints = lru_cache(partial(constraints_of, op))
 
     def _made_by_the_spec(self) -> set[str]:
@@ -113,7 +117,10 @@ class Builder:
                 found["values", port.name] = partial(self._values, port)
             elif not port.holds_shape:
                 found["data", port.name] = _one_of(_USUAL_PROFILES)
-        return found | {SEED: lambda rng, hints, case: rng.randrange(1 << 30)}
+        return found | {
+            EXTENT: _one_of((0, 0, 1, 2)),
+            SEED: lambda rng, hints, case: rng.randrange(1 << 30),
+        }
 
     @property
     def variables(self) -> list[Any]:
@@ -252,20 +259,35 @@ class Builder:
                 return None
         return case
 
+    def note_accepted(self, case: Case) -> None:
+        shapes = {name: case[name] for name, role in self.symbols.items() if role is Role.GROUP}
+        whole = (("shape", port.name) for port in self.op.inputs if port.dims is None)
+        found: dict[Any, list[int]] = shapes | {key: case[key][0] for key in whole if case[key]}
+        sizes = self._sizes_in(case)
+        if all(sizes) and max(sizes, default=0) < 20:
+            self._last_accepted = {k: v for k, v in case.items() if k[0] != "data" and k != SEED}
+            for key, dims in found.items():
+                self.accepted_shapes.setdefault(key, {}).setdefault(len(dims), dims)
+
+    def guide(self, pinned: Choices) -> Choices:
+        """What to prefer, to be near a case that was accepted. Other shapes follow a pinned one."""
+        has_shapes = any(key in self.symbols or key[0] == "shape" for key in pinned)
+        return {k: v for k, v in self._last_accepted.items() if not has_shapes or k[0] != "shape"}
+
     def tamer(self, case: Case) -> Iterator[Case]:
         """The same call, with data that a kernel which checks its data is likelier to accept."""
         ports = [port for port in self.op.inputs if ("data", port.name) in case]
-        last = [case["data", port.name] for port in ports]
-        for integers, floats in _TAMER_PROFILES:
+        tried = [[case["data", port.name] for port in ports]]
+        for integers, floats, place in _TAMER_PROFILES:
             profiles = [
-                integers if case.dtype_of(port) in INTEGERS else floats or profile
-                for port, profile in zip(ports, last, strict=True)
+                integers if case.dtype_of(port) in INTEGERS else floats or case["data", port.name]
+                for port in ports
             ]
-            if profiles != last:
-                last = profiles
-                data = {("data", port.name): x for port, x in zip(ports, last, strict=True)}
-                # An even seed gives the least extent.
-                yield Case(self.op, {**case, **data, SEED: case[SEED] & ~1})
+            is_new_extent = "splits" in profiles and 0 < place < len(self._extents(case))
+            if profiles not in tried or is_new_extent:
+                tried.append(profiles)
+                data = {("data", port.name): x for port, x in zip(ports, profiles, strict=True)}
+                yield Case(self.op, {**case, **data, EXTENT: place})
 
     def _fitted(self, key: Hashable, value: Any, case: Case) -> Any:
         """A value that was chosen elsewhere. Raises ValueError if it cannot be this variable's."""
@@ -303,21 +325,19 @@ class Builder:
                 stray = limits[-1] if name == broken else stray
         both = (max(low for low, _ in limits), min(high for _, high in limits)) if limits else None
         profile, marks = case["data", port.name], self._marks(case)
-        tensor = make_tensor(rng, dtype, dims, profile, both, marks, self._extent(case, profile))
+        extents = self._extents(case) if profile in INDEXING else [0]
+        extent = extents[min(case[EXTENT], len(extents) - 1)]
+        tensor = make_tensor(rng, dtype, dims, profile, both, marks, extent)
         if stray and tensor.size:
             tensor.reshape(-1)[-1] = (
                 stray[0] - 1 if stray[0] > np.iinfo(dtype).min else stray[1] + 1
             )
         return tensor
 
-    def _extent(self, case: Case, profile: str) -> int:
-        """A guess at what indices must stay below: some size or count, often the least."""
-        if not profile.endswith("indices"):
-            return 0
-        counts = [*self._sizes_in(case), *(int(x) for x in self._marks(case) if x == int(x))]
-        positive = sorted(count for count in counts if count > 0) or [2]
-        seed: int = case[SEED]
-        return positive[seed // 2 % len(positive) if seed % 2 else 0]
+    def _extents(self, case: Case) -> list[int]:
+        """What indices may have to stay below: the call's sizes and counts, least first."""
+        counts = {*self._sizes_in(case), *(int(x) for x in self._marks(case) if x == int(x))}
+        return sorted(count for count in counts if count > 0) or [2]
 
     def _marks(self, case: Case) -> list[float]:
         """The numbers that the data may be compared with, such as a threshold or boundaries."""

@@ -127,6 +127,11 @@ class Replays(NamedTuple):
             words += [word for value in values for word in (flag, str(value))]
         return words
 
+    def whole_check(self, op: str) -> str:
+        """For a fault that takes more than one call."""
+        words = [word for word in self._project_words() if word != "--project"]
+        return shlex.join(["opwright", "check", *words, "--ops", op, *self.options])
+
     def save(self, call: Call, expected: Sequence[Any], spec: OpSpec, is_race: bool) -> str:
         # A race changes a result only now and then, but ThreadSanitizer always sees it.
         needs_sanitizer = is_race and not {"--sanitize", "--target"} & set(self.options)

@@ -43,6 +43,7 @@ class Coverage:
         self.allowed: set[Feature] = {(k, x) for k, values in self.options.items() for x in values}
         self.reached: set[Feature] = set()
         self.with_results: set[Feature] = set()
+        self.refusals = 0
         self.has_result = self.has_samples = False
         # For each derived call with no empty input, the size of the largest.
         self.accepted: list[int] = []
@@ -60,11 +61,12 @@ class Coverage:
             elif isinstance(value, int | float):
                 yield ("sign", name), (value > 0) - (value < 0)
 
-    def add(self, trial: Trial) -> None:
-        """Of a call that the op's own rules allow."""
+    def add(self, trial: Trial, is_guided: bool = False) -> None:
+        """Of a call that the op's own rules allow. A guided one was made to be accepted."""
         features, is_sample = set(self._features(trial.call)), trial.origin is Origin.SAMPLE
         self.allowed |= features
-        if not is_sample and all(sizes := _sizes(trial.call)):
+        self.refusals += bool(trial.refusal)
+        if not is_sample and not is_guided and all(sizes := _sizes(trial.call)):
             (self.refused if trial.refusal else self.accepted).append(max(sizes, default=0))
         if trial.outputs is None:
             return
@@ -78,10 +80,6 @@ class Coverage:
     def unreached(self) -> list[str]:
         return sorted(_words(*each) for each in self.allowed - self.reached)
 
-    def refusals(self) -> str:
-        count, total = len(self.refused), len(self.refused) + len(self.accepted)
-        return f"the kernel refused {count} of {total} calls that its rules allow" * bool(count)
-
     def shortfall(self) -> str | None:
         """Why the op cannot pass on so little."""
         wanted = [(key, dtype) for key, choices in self.dtypes.items() for dtype in choices]
@@ -91,9 +89,9 @@ class Coverage:
             return "no successful launch with a non-empty result"
         if self.has_samples:
             return None
-        if len(self.accepted) < _LEAST_ACCEPTED * (len(self.accepted) + len(self.refused)):
-            return self.refusals()
-        largest = max(self.accepted, default=0)
+        total, largest = len(self.accepted) + len(self.refused), max(self.accepted, default=0)
+        if len(self.accepted) < _LEAST_ACCEPTED * total:
+            return f"the kernel refuses {len(self.refused) / total:.0%} of what its rules allow"
         if largest <= _TINY and sum(size > _TINY for size in self.refused) > _MANY:
-            return f"{self.refusals()}, and all whose inputs pass {largest} element(s)"
+            return f"the kernel refuses all whose inputs pass {largest} element(s)"
         return None

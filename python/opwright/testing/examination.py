@@ -3,6 +3,7 @@
 import itertools
 import zlib
 from collections.abc import Iterator
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ from .trial import KINDS, WILD_PATIENCE, Fault, Runners, Trial
 DEFAULT_EXAMPLES = 100
 
 _BUILD_ATTEMPTS = 4
+_NEIGHBOURHOODS = 10
 _VIOLATION_ATTEMPTS = 60
 _SHRINK_TRIALS = 250
 # After each of these a sanitizer must start again.
@@ -61,8 +63,9 @@ def _origin_of(case: Case) -> Origin:
     return Origin.WILD if is_wild else Origin.DERIVED
 
 
-def _has_non_finite(call: Call) -> bool:
-    return any(not np.isfinite(x.astype(float)).all() for x in call.inputs if is_float(x))
+def _has_extremes(call: Call) -> bool:
+    numbers = (x for x in call.inputs if is_float(x) or x.dtype.kind in "iu")
+    return not all((abs(x.astype(float)) < 500).all() for x in numbers)
 
 
 class Examination:
@@ -119,9 +122,17 @@ class Examination:
             return None
         return trial
 
+    def _passes_alone(self, trial: Trial) -> bool:
+        """In a new process, which has seen no other call."""
+        self.setting.runners.main.close()
+        return not Trial(trial.call, trial.origin, trial.spec, self.setting.runners).run()
+
     def _smallest(self, case: Case, trial: Trial, fault: Fault) -> _Found:
         assert self.builder
         found = _Found(fault, trial)
+        if fault.kind not in ("race", "hang") and self._passes_alone(trial):
+            cause = "the kernel keeps something between launches, for this fails only after others"
+            return _Found(Fault("leftover", f"{cause}: {fault.message}"), trial)
 
         def fails(call: Call | None) -> bool:
             smaller = call and self._try(call, trial.origin, self.spec, thorough=True)
@@ -144,7 +155,7 @@ class Examination:
         """As opposed to the kernel."""
         return bool(trial.refusal and self.setting.runners.main.infer(*trial.call).error)
 
-    def _run_case(self, case: Case, spec: OpSpec) -> Trial | None:
+    def _run_case(self, case: Case, spec: OpSpec, is_guided: bool) -> Trial | None:
         """With tamer data, for as long as the kernel refuses it."""
         assert self.builder
         trial = None
@@ -156,33 +167,49 @@ class Examination:
             if trial.fault:
                 raise self._smallest(each, trial, trial.fault)
             if not trial.refusal:
+                self.builder.note_accepted(each)
                 break
             if each is case and self._rules_refuse(trial):
                 return None
         if trial:
-            self.coverage.add(trial)
+            self.coverage.add(trial, is_guided)
         return trial
 
     def _examine(self, pinned: Choices, preferred: Choices, spec: OpSpec) -> Trial | None:
-        """Tries a few cases, until the kernel accepts one."""
+        """Tries a few cases, until the kernel accepts one. The later follow one that it has."""
         assert self.builder
         for attempt, seed in zip(range(_BUILD_ATTEMPTS), self.seeds, strict=False):
-            case = self.builder.build(seed, pinned, preferred if attempt < 2 else {})
-            if case is not None and (trial := self._run_case(case, spec)) and not trial.refusal:
+            is_guided = attempt >= _BUILD_ATTEMPTS // 2
+            if is_guided:
+                preferred = self.builder.guide(pinned) if attempt % 2 == 0 else {}
+            if (case := self.builder.build(seed, pinned, preferred)) is None:
+                continue
+            if (trial := self._run_case(case, spec, is_guided)) and not trial.refusal:
                 return trial
         return None
 
+    def _run_neighbours(self, builder: Builder) -> None:
+        """Calls in a row that differ in one thing, which a cache's key may have left out."""
+        for _ in range(_NEIGHBOURHOODS):
+            for key in sweeps.settings(builder):
+                kept = {k: v for k, v in builder.guide({}).items() if k != key}
+                self._examine({}, kept, self.spec)
+
     def _run_long_cases(self, builder: Builder) -> None:
-        spec, sizes = self.spec, sweeps.LONG_SIZES
-        for size, following in zip(sizes, (*sizes[1:], 0), strict=True):
-            tried = (self._examine(pins, {}, spec) for pins in sweeps.long_sweeps(builder, size))
-            trials, growth = list(filter(None, tried)), (following / size) ** 2
-            if any(trial.kernel_seconds * growth > _KERNEL_SECONDS for trial in trials):
-                self._note(f"the kernel is slow, so no size above {size} was tried")
-                return
-            if any(trial.reference_seconds * growth > _REFERENCE_SECONDS for trial in trials):
-                self._note(f"the reference is slow, so no size above {size} was compared with it")
-                spec = OpSpec(values=spec.values)
+        sizes = sweeps.LONG_SIZES
+        for place in zip(*(sweeps.long_sweeps(builder, size) for size in sizes), strict=False):
+            spec = self.spec
+            for size, following, cases in zip(sizes, (*sizes[1:], 0), place, strict=True):
+                trials = [x for pins in cases if (x := self._examine(pins, {}, spec))]
+                if not trials:
+                    continue
+                growth = (following / size) ** 2
+                if median(x.kernel_seconds for x in trials) * growth > _KERNEL_SECONDS:
+                    self._note("the kernel is slow, so some long sizes were not tried")
+                    break
+                if median(x.reference_seconds for x in trials) * growth > _REFERENCE_SECONDS:
+                    self._note("the reference is slow, so some long sizes were not compared")
+                    spec = OpSpec(values=spec.values)
 
     def _run_derived(self, builder: Builder) -> None:
         from .random_cases import random_choices
@@ -192,6 +219,7 @@ class Examination:
         cache = self.setting.replays.project.build_dir / "hypothesis"
         for choices in random_choices(builder, self.setting.examples, self.seed, cache):
             self._examine({}, choices, self.spec)
+        self._run_neighbours(builder)
         self._run_long_cases(builder)
 
     def run_call(self, call: Call, label: str) -> None:
@@ -235,8 +263,8 @@ class Examination:
         if shortfall := self.coverage.shortfall():
             remedy = "State what it needs under `require`, or add samples in tests/op_specs.py"
             raise _Found(Fault("coverage", f"{shortfall}. {remedy}{last}"))
-        if refusals := self.coverage.refusals():
-            self._note(refusals + last)
+        if refusals := self.coverage.refusals:
+            self._note(f"the kernel refused {refusals} other call(s) that its rules allow{last}")
         if failures:
             count = f"{len(failures)} of {len(failures) + self.report.compared} calls"
             message = f"the reference raised for {count}, first {failures[0]}"
@@ -249,10 +277,12 @@ class Examination:
         if trial := found.trial:
             message += f"\nwith {trial.call.describe() or 'no inputs'}"
             expected = trial.expected if found.fault.kind == "reference" else ()
-            if len(expected) and trial.origin is not Origin.SAMPLE and _has_non_finite(trial.call):
+            if len(expected) and trial.origin is not Origin.SAMPLE and _has_extremes(trial.call):
                 message += "\nif the op is not meant for such values, give its spec `values`"
             is_race = found.fault.kind == "race"
             replay = self.setting.replays.save(trial.call, expected, self.spec, is_race)
+            if found.fault.kind == "leftover":
+                replay = self.setting.replays.whole_check(self.op.name)
         self.report.findings.append(Finding(self.op.name, found.fault.kind, message, replay))
 
     def run(self, only: Call | None = None) -> OpReport:

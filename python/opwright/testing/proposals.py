@@ -42,6 +42,8 @@ def integer(rng: random.Random, hints: Hints) -> int:
 
 
 def real(rng: random.Random, hints: Hints) -> float:
+    if hints.is_stuck and rng.random() < 0.2:
+        return rng.choice((np.inf, -np.inf, np.nan))
     if not hints.numbers or rng.random() < 0.6:
         return float(np.float32(rng.choice(_FLOATS)))
     edge = float(rng.choice(hints.numbers))

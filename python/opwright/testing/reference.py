@@ -74,16 +74,21 @@ def _each_array(value: Any, change: Change) -> Any:
     return change(value) if isinstance(value, np.ndarray) else value
 
 
+def _is_large(array: Array) -> bool:
+    """Small integers may be indices, and cannot be what overflowed unless their dtype is narrow."""
+    is_integer = array.dtype.kind in "iu" and array.size > 0
+    return is_integer and max(int(array.max()), -int(array.min())) >= 2**24
+
+
 def _widened(exact: type, array: Array) -> Array:
     if array.dtype.kind in "iu":
-        # Small integers may be indices, and cannot be what overflowed unless their dtype is narrow.
-        is_large = array.size > 0 and max(int(array.max()), -int(array.min())) >= 2**24
-        return array.astype(exact if is_large else np.int64)
+        return array.astype(exact if _is_large(array) else np.int64)
     return array.astype(np.float64) if is_float(array) else array.copy()
 
 
 def _nudged(rng: np.random.Generator, step: float, inexact_only: bool, array: Array) -> Array:
-    if not is_float(array):
+    # Integers that a float cannot hold are rounded too, on their way to a float result.
+    if not is_float(array) and (inexact_only or not _is_large(array)):
         return array.copy()
     wide = array.astype(np.float64)
     moves = wide * 8 % 1 != 0 if inexact_only else True

@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+
+
 class Finding(NamedTuple):
     op: str
     # docs/checks.md lists the kinds.
@@ -43,7 +47,8 @@ class OpReport:
             details.append(f"no successful call had: {', '.join(self.unreached)}")
         compared = f"{self.compared} compared with the reference"
         values = compared if self.has_reference else "no reference, so no value was checked"
-        head = f"{verdict:6} {self.op}: {self.calls} calls in {self.launches} launches, {values}"
+        calls = f"{_count(self.calls, 'call')} in {_count(self.launches, 'launch')}"
+        head = f"{verdict:6} {self.op}: {calls}, {values}"
         return "\n".join([head, *(textwrap.indent(detail, " " * 7) for detail in details)])
 
 
@@ -66,7 +71,13 @@ class Report:
 
     def summary(self) -> str:
         verdict = "passed" if self.ok else "FAILED"
-        counts = f"{len(self.ops)} ops, {self.launches} launches, {len(self.findings)} findings"
+        counts = ", ".join(
+            map(
+                _count,
+                (len(self.ops), self.launches, len(self.findings)),
+                ("op", "launch", "finding"),
+            )
+        )
         counts += f"; {sum(op.compared for op in self.ops)} calls compared with a reference"
         if without := sum(not op.has_reference for op in self.ops):
             counts += f", which {without} op(s) lack"

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..model.dtypes import INTEGERS
 from ..model.expressions import AnySize, Role
-from .builder import Builder, Choices
+from .builder import EXTENT, SEED, Builder, Choices
 from .constraints import count_key, dtype_key, has_free_sizes
 from .tensors import PROFILES
 
@@ -36,6 +36,11 @@ def dtype_sets(builder: Builder) -> Iterator[Choices]:
 
 def with_profile(builder: Builder, profile: str) -> dict[Any, Any]:
     return {key: profile for key in builder.variables if key[0] == "data"}
+
+
+def settings(builder: Builder) -> list[Hashable]:
+    """The variables other than the data."""
+    return [key for key in builder.variables if key[0] != "data" and key not in (SEED, EXTENT)]
 
 
 def shape_variables(builder: Builder) -> list[Hashable]:
@@ -139,12 +144,22 @@ def _numbers(builder: Builder) -> Iterator[Choices]:
                 yield {**pin_number(key, value), **with_profile(builder, "ties")}
 
 
+def _only_shape(builder: Builder, key: Hashable) -> list[int] | None:
+    """For one that has been accepted, but never as a matrix: a shape of its least rank above."""
+    by_rank = builder.accepted_shapes.get(key, {})
+    higher = [rank for rank in by_rank if rank > 2]
+    return by_rank[min(higher)] if higher and 2 not in by_rank else None
+
+
 def with_size(builder: Builder, size: int) -> Iterator[Choices]:
     """That size in each place where one can stand."""
     for name, role in builder.symbols.items():
         yield from [{name: size}] * (role is Role.SIZE)
     for key in shape_variables(builder)[:2]:
-        yield from (pin_shape(key, dims) for dims in ([size], [size, 2], [3, size]))
+        shapes = [[size], [size, 2], [3, size]]
+        if like := _only_shape(builder, key):
+            shapes = [[*like[:axis], size, *like[axis + 1 :]] for axis in range(len(like))]
+        yield from (pin_shape(key, dims) for dims in shapes)
     for port in builder.op.inputs:
         if free := sum(isinstance(dim, AnySize) for dim in port.dims or ()):
             yield {("shape", port.name): [[size] * min(free, 1) + [2] * (free - 1)]}
@@ -155,7 +170,8 @@ def _tiles(builder: Builder) -> Iterator[Choices]:
     sizes = [name for name, role in builder.symbols.items() if role is Role.SIZE][-3:]
     for dims in ((17, 33, 9), (65, 19, 34), (35, 67, 66), (64, 32, 16)):
         yield from [dict(zip(sizes, dims, strict=False))] * (len(sizes) > 1)
-        yield from (pin_shape(key, dims[:2]) for key in shape_variables(builder)[:1])
+        for key in shape_variables(builder)[:1]:
+            yield pin_shape(key, [*(_only_shape(builder, key) or ())[:-2], *dims[:2]])
 
 
 def sweeps(builder: Builder) -> Iterator[Choices]:
@@ -173,10 +189,11 @@ def sweeps(builder: Builder) -> Iterator[Choices]:
     yield from _tiles(builder)
 
 
-def long_sweeps(builder: Builder, size: int) -> Iterator[Choices]:
-    """Sums go wrong on data of one sign, and indices on data whose extreme is at an end."""
+def long_sweeps(builder: Builder, size: int) -> Iterator[list[Choices]]:
+    """A list for each place. Sums go wrong on data of one sign, and indices on data whose extreme
+    is at an end."""
     profiles = itertools.cycle(("positive", "rising", "ties", "falling", "mild", "constant"))
     sets, rng = list(dtype_sets(builder)), random.Random(size)
     for pins in with_size(builder, size):
-        for _ in range(6 if size == LONG_SIZES[-1] else 3):
-            yield {**rng.choice(sets), **with_profile(builder, next(profiles)), **pins}
+        chosen = itertools.islice(profiles, 6 if size == LONG_SIZES[-1] else 3)
+        yield [{**rng.choice(sets), **with_profile(builder, each), **pins} for each in chosen]

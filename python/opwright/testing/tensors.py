@@ -11,7 +11,8 @@ from ..runtime.dtypes import Array, numpy_dtype
 # These are exact in every dtype, so that ties stay ties.
 _EXACT = ("ties", "constant", "rising", "falling", "halves", "zeros", "negative")
 # What a kernel that checks its data is most likely to accept.
-_TAME = ("indices", "sorted indices", "fractions")
+INDEXING = ("indices", "sorted indices", "permutation", "splits")
+_TAME = (*INDEXING, "fractions")
 PROFILES = (
     *_EXACT,
     *_TAME,
@@ -55,6 +56,17 @@ def _exact(rng: np.random.Generator, profile: str, count: int, marks: Sequence[f
         case "negative":
             return np.array(rng.integers(-9, 0, count), float)
     return _scattered(rng, small, marks, 0.4) if marks and rng.random() < 0.7 else small
+
+
+def _indices(rng: np.random.Generator, profile: str, count: int, extent: int) -> Array:
+    if profile == "permutation":
+        return rng.permutation(count)
+    values = rng.integers(0, extent, count)
+    if profile != "indices":
+        values.sort()
+    if profile == "splits":
+        values[[0, -1]] = 0, extent
+    return values
 
 
 def _floats(rng: np.random.Generator, profile: str, count: int, is_half: bool) -> Array:
@@ -143,9 +155,8 @@ def make_tensor(
     if dtype == "bool":
         share = {"constant": float(rng.integers(2)), "zeros": 0.1}.get(profile, 0.5)
         return np.asarray(rng.random(shape) < share)
-    if profile.endswith("indices"):
-        values = rng.integers(0, min(extent, 128) if target.itemsize < 4 else extent, count)
-        values = np.sort(values) if profile == "sorted indices" else values
+    if profile in INDEXING:
+        values = _indices(rng, profile, count, min(extent, 127) if target.itemsize < 4 else extent)
         values = values.astype(dtype if dtype in INTEGERS else float)
     elif profile in _EXACT:
         values = _exact(rng, profile, count, marks)
