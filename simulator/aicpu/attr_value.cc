@@ -83,6 +83,7 @@ OPWRIGHT_DEFINE_KIND(DataType, DataType, DataType)
   }                                                                                           \
   uint32_t AttrValue::SetList##Kind(const std::vector<Kind*>& list) {                         \
     std::vector<std::shared_ptr<Kind>> copies;                                                \
+    copies.reserve(list.size());                                                              \
     for (const Kind* item : list) copies.push_back(std::make_shared<Kind>(*item));            \
     Append(attribute_, copies);                                                               \
     return static_cast<uint32_t>(list.size());                                                \

@@ -35,8 +35,13 @@ REGISTRY = """
       Unique:
         inputs: {x: "int32[*dims]"}
         outputs: {y: "int32[4]"}
+      Tail:
+        inputs: {xs: "N * int32[n]", last: "optional int32[]"}
+        attrs: {N: {type: int, min: 1}}
+        outputs: {y: "int32[4]"}
 """
 RESULTS = {
+    "tail": "int(args.xs.size()), bool(args.last), 0, 0",
     "gaps": "bool(args.first), int(args.scale()), bool(args.middle), bool(args.last)",
     "lists": "int(attrs.axes.size()), int(attrs.weights.size()), "
     "int(attrs.data_format.size()), int(attrs.kernelSo)",
@@ -63,7 +68,7 @@ def project(tmp_path_factory):
     folder = write(tmp_path_factory.mktemp("awkward"), {"ops.yaml": REGISTRY})
     shared = tmp_path_factory.mktemp("shared")
     write(shared, {"unique.cc": kernel("unique")})
-    write(folder, {f"aicpu_kernels/{name}.cc": kernel(name) for name in ("gaps", "lists")})
+    write(folder, {f"aicpu_kernels/{name}.cc": kernel(name) for name in ("gaps", "lists", "tail")})
     (folder / "aicpu_kernels/linked").symlink_to(shared)
     (shared / "circle").symlink_to(shared)
     return folder
@@ -101,6 +106,24 @@ def test_a_skipped_input_has_its_place_filled(lib, g, tree, tmp_path):
     marks = {name for name in attrs_of(nodes["node"]) if name.startswith("_")}
     assert marks == {"_opwright_absent_first", "_opwright_absent_scale"}
     assert "optionalInputPlaceholder" not in op_info(tree)["Gaps"]["opInfo"]
+
+
+def test_a_last_input_is_filled_only_after_a_list(lib, g, tree, tmp_path):
+    x = g.input("x", "int32", (2,))
+    outputs = {"a": lib.ops.tail([x, x], name="tail"), "b": lib.ops.gaps(x, [1], 2, name="gaps")}
+    nodes = exported(g, tmp_path, outputs, package=tree)
+    assert [nodes[name].op for name in nodes["tail"].input] == [*["Placeholder"] * 2, "Const"]
+    assert "_opwright_absent_last" in attrs_of(nodes["tail"])
+    assert len(nodes["gaps"].input) == 3
+
+
+def test_a_packaged_node_that_outputs_strings_is_refused(g, tmp_path):
+    tree = source_tree(tmp_path / "tree", "--ops", "DenseToDenseSetOperation")
+    words = g.input("words", "string", (2, 3))
+    outputs = {"y": ow.ops.dense_to_dense_set_operation(words, words, "union").result_values}
+    assert exported(g, tmp_path, outputs)
+    with pytest.raises(ow.InvalidArgumentError, match="outputs strings, for which a device"):
+        exported(g, tmp_path, outputs, package=tree)
 
 
 def test_absent_inputs_are_left_out_of_a_launch_and_scalars_are_present(lib):
@@ -164,7 +187,7 @@ def test_an_op_that_no_package_holds_is_refused(lib, g, tree, tmp_path):
 def test_a_vendors_name_is_prefixed_unasked(project, lib, tmp_path):
     said = cli("package", project, "--source-only", "-o", tmp_path / "tree")
     assert "Unique is packaged as AwkwardUnique, since the vendor has" in said
-    assert list(op_info(tmp_path / "tree")) == ["Gaps", "Lists", "AwkwardUnique"]
+    assert list(op_info(tmp_path / "tree")) == ["Gaps", "Lists", "AwkwardUnique", "Tail"]
     said = refusal(tmp_path / "tree", "--ops", "Add", "--prefix", "Sparse", "--source-only")
     assert "the vendor has SparseAdd too" in said
 

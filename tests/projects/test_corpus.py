@@ -53,7 +53,7 @@ def test_a_bug_gives_one_finding(examine, name):
 
 
 def test_refusals_are_reported(examine):
-    assert "calls that its rules allow; the last refusal was: " in str(examine(UNFOUND))
+    assert "call(s) that its rules allow; the last refusal was: " in str(examine(UNFOUND))
 
 
 @pytest.mark.parametrize(

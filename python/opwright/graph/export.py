@@ -7,15 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..codegen import vendor
 from ..codegen.names import absent_mark, count_attribute, empty_mark
 from ..codegen.tensorflow_protos import attr_value, dtype_numbers, holds, message
 from ..codegen.writer import write_output
 from ..errors import InvalidArgumentError
 from ..model import COMPUTED_COUNT, Attr, Port
-from ..runtime.dtypes import Array, name_of, numpy_dtype
+from ..runtime import device_nodes
+from ..runtime.dtypes import Array, name_of
 from .nodes import Node, Slot, Subgraph
 
 # The graph version of TensorFlow 1.15, which is what `atc` was written against.
@@ -35,26 +34,8 @@ def _tensor(array: Array) -> Any:
     return tensor
 
 
-def _need_generated_code(node: Node, cause: str) -> None:
-    if not node.op.kernel:
-        raise InvalidArgumentError(
-            f"node '{node.name}': {cause}, and only an op of a registry can make up for that"
-        )
-
-
 def _skipped_inputs(node: Node) -> list[Port]:
-    """The optional ones that are absent before one that is connected."""
-    ports, counts = node.op.inputs, node.input_counts
-    skipped = [p for i, p in enumerate(ports) if p.optional and not counts[i] and any(counts[i:])]
-    for port in skipped:
-        _need_generated_code(node, f"a GraphDef cannot skip an input, such as '{port.name}'")
-    return skipped
-
-
-def _filler(node: Node, port: Port) -> Array:
-    """For the place of a skipped input. It must pass GE's check of the dtypes."""
-    dtype = node.attrs.get(port.variable or "") or node.op.dtypes_of(port)[0]
-    return np.full(1, b"" if dtype == "string" else 0, numpy_dtype(dtype))
+    return device_nodes.inputs_to_fill(node.op, node.name, node.input_counts)
 
 
 def _check_ranks(node: Node) -> None:
@@ -103,7 +84,8 @@ def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
         protos[attr.ge_name if in_package else name] = attr_value(kind, attr.depth > 0, held)
         if attr.depth and not len(value):
             if attr.default != ():
-                _need_generated_code(node, f"GE's parser drops an empty list, such as '{name}'")
+                cause = f"GE's parser drops an empty list, such as '{name}'"
+                device_nodes.need_generated_code(node.op, node.name, cause)
             protos[empty_mark(attr.ge_name)] = attr_value("bool", False, True)
     marks = (absent_mark(port.ge_name) for port in _skipped_inputs(node))
     return protos | dict.fromkeys(marks, attr_value("bool", False, True))
@@ -120,6 +102,8 @@ def export_graphdef(
     for_atc = packaged is not None or not all(node.is_builtin for node in graph.nodes)
     for node in graph.nodes if for_atc else ():
         _check_ranks(node)
+        if node.op.name in op_names:
+            device_nodes.refuse_strings(node.name, (x.spec.dtype for x in node.outputs))
     attributes = [_attributes(node, node.op.name in op_names) for node in graph.nodes]
     for value, constant in graph.sources:
         if constant is None and value.name in outputs:
@@ -167,7 +151,8 @@ def export_graphdef(
                 name = f"{own_name(node.name)}/no_{port.name}"
                 while name in taken:
                     name += "_"
-                found.append(add_constant(name, _filler(node, port)))
+                dtype = node.attrs.get(port.variable or "")
+                found.append(add_constant(name, device_nodes.filler(node.op, port, dtype)))
             found += itertools.islice(given, count)
         return found
 

@@ -267,7 +267,8 @@ class Builder:
         if all(sizes) and max(sizes, default=0) < 20:
             self._last_accepted = {k: v for k, v in case.items() if k[0] != "data" and k != SEED}
             for key, dims in found.items():
-                self.accepted_shapes.setdefault(key, {}).setdefault(len(dims), dims)
+                by_rank = self.accepted_shapes.setdefault(key, {})
+                by_rank[len(dims)] = min(by_rank.get(len(dims), dims), dims, key=math.prod)
 
     def guide(self, pinned: Choices) -> Choices:
         """What to prefer, to be near a case that was accepted. Other shapes follow a pinned one."""
@@ -288,6 +289,12 @@ class Builder:
                 tried.append(profiles)
                 data = {("data", port.name): x for port, x in zip(ports, profiles, strict=True)}
                 yield Case(self.op, {**case, **data, EXTENT: place})
+
+    def bolder(self, tamed: Case, case: Case) -> Iterator[Case]:
+        """With one input's data as it was, since the kernel may have objected only to another's."""
+        changed = [key for key in case if key[0] == "data" and case[key] != tamed[key]]
+        for key in changed if len(changed) > 1 else ():
+            yield Case(self.op, {**tamed, key: case[key]})
 
     def _fitted(self, key: Hashable, value: Any, case: Case) -> Any:
         """A value that was chosen elsewhere. Raises ValueError if it cannot be this variable's."""

@@ -155,19 +155,26 @@ class Examination:
         """As opposed to the kernel."""
         return bool(trial.refusal and self.setting.runners.main.infer(*trial.call).error)
 
+    def _run_once(self, case: Case, spec: OpSpec) -> Trial | None:
+        call, thorough = self._call_of(case), self.report.calls % _THOROUGH_EVERY == 0
+        if not call or not (trial := self._try(call, _origin_of(case), spec, thorough)):
+            return None
+        self._count(trial)
+        if trial.fault:
+            raise self._smallest(case, trial, trial.fault)
+        return trial
+
     def _run_case(self, case: Case, spec: OpSpec, is_guided: bool) -> Trial | None:
         """With tamer data, for as long as the kernel refuses it."""
         assert self.builder
         trial = None
         for each in itertools.chain([case], self.builder.tamer(case)):
-            call, thorough = self._call_of(each), self.report.calls % _THOROUGH_EVERY == 0
-            if not (tried := call and self._try(call, _origin_of(each), spec, thorough)):
+            if not (tried := self._run_once(each, spec)):
                 break
-            self._count(trial := tried)
-            if trial.fault:
-                raise self._smallest(each, trial, trial.fault)
-            if not trial.refusal:
+            if not (trial := tried).refusal:
                 self.builder.note_accepted(each)
+                for bolder in self.builder.bolder(each, case):
+                    self._run_once(bolder, spec)
                 break
             if each is case and self._rules_refuse(trial):
                 return None
@@ -175,9 +182,12 @@ class Examination:
             self.coverage.add(trial, is_guided)
         return trial
 
-    def _examine(self, pinned: Choices, preferred: Choices, spec: OpSpec) -> Trial | None:
+    def _examine(
+        self, pinned: Choices, preferred: Choices, spec: OpSpec, wants_values: bool = False
+    ) -> Trial | None:
         """Tries a few cases, until the kernel accepts one. The later follow one that it has."""
         assert self.builder
+        accepted = None
         for attempt, seed in zip(range(_BUILD_ATTEMPTS), self.seeds, strict=False):
             is_guided = attempt >= _BUILD_ATTEMPTS // 2
             if is_guided:
@@ -185,8 +195,10 @@ class Examination:
             if (case := self.builder.build(seed, pinned, preferred)) is None:
                 continue
             if (trial := self._run_case(case, spec, is_guided)) and not trial.refusal:
-                return trial
-        return None
+                accepted = trial
+                if not wants_values or any(x.size for x in trial.outputs or ()):
+                    break
+        return accepted
 
     def _run_neighbours(self, builder: Builder) -> None:
         """Calls in a row that differ in one thing, which a cache's key may have left out."""
@@ -200,7 +212,8 @@ class Examination:
         for place in zip(*(sweeps.long_sweeps(builder, size) for size in sizes), strict=False):
             spec = self.spec
             for size, following, cases in zip(sizes, (*sizes[1:], 0), place, strict=True):
-                trials = [x for pins in cases if (x := self._examine(pins, {}, spec))]
+                tried = (self._examine(pins, {}, spec, wants_values=True) for pins in cases)
+                trials = list(filter(None, tried))
                 if not trials:
                     continue
                 growth = (following / size) ** 2

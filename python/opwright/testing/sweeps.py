@@ -194,6 +194,11 @@ def long_sweeps(builder: Builder, size: int) -> Iterator[list[Choices]]:
     is at an end."""
     profiles = itertools.cycle(("positive", "rising", "ties", "falling", "mild", "constant"))
     sets, rng = list(dtype_sets(builder)), random.Random(size)
+    options = [each for single in _each_option(builder) for each in single][:4]
     for pins in with_size(builder, size):
-        chosen = itertools.islice(profiles, 6 if size == LONG_SIZES[-1] else 3)
-        yield [{**rng.choice(sets), **with_profile(builder, each), **pins} for each in chosen]
+        chosen = [with_profile(builder, each) for each in itertools.islice(profiles, 3)]
+        if size == LONG_SIZES[-1]:
+            chosen += [with_profile(builder, each) for each in itertools.islice(profiles, 3)]
+            # An option may say which end is the extreme.
+            chosen += [{**with_profile(builder, "rising"), **each} for each in options]
+        yield [{**rng.choice(sets), **each, **pins} for each in chosen]
