@@ -52,6 +52,13 @@ opwright_add_project(opwright_ops "${PROJECT_SOURCE_DIR}")
 set_target_properties(opwright_ops_kernel_library PROPERTIES OUTPUT_NAME opwright_kernel_library)
 opwright_add_runner(opwright_runner)
 
+# Only a package uses the ONNX plug-in. Here it is compiled for the warnings and the linter.
+opwright_list_sources("${PROJECT_SOURCE_DIR}")
+add_library(opwright_onnx_plugin OBJECT ${ONNX_MAPPING} ${ONNX_LIBRARY})
+opwright_compile_as_device_code(opwright_onnx_plugin)
+opwright_include_project(opwright_onnx_plugin "${PROJECT_SOURCE_DIR}")
+target_link_libraries(opwright_onnx_plugin PRIVATE opwright::simulator)
+
 # The layout of the Python package, in which other projects find the SDK.
 set_target_properties(opwright_ops opwright_runner PROPERTIES INSTALL_RPATH "$ORIGIN")
 install(TARGETS opwright_simulator opwright_ops opwright_ops_kernel_library opwright_runner

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
-from . import general, grids, interfaces, launches, models, report, resources, tooling
+from . import general, grids, interfaces, launches, models, pytorch, report, resources, tooling
 from .rows import Row, overall, show_ratio
 
 results: dict[str, list[Row]] = {}
@@ -23,6 +23,7 @@ SUITES: dict[str, Callable[[str], Iterator[Row]]] = {
     "inputs": interfaces.other_inputs,
     "launches": launches.rows,
     "models": models.rows,
+    "pytorch": pytorch.rows,
     "general": general.rows,
     "memory": resources.memory,
     "growth": resources.growth,

@@ -27,6 +27,7 @@ LISTED = {
     "inputs": ("Other inputs and interfaces", "TensorFlow"),
     "launches": ("Bare launches", "Op object"),
     "models": ("Graphs and losses", "TensorFlow"),
+    "pytorch": ("Through PyTorch", "Beside"),
     "general": ("General ops", "TensorFlow"),
     "tooling": ("Tooling", "Beside"),
 }

@@ -8,17 +8,19 @@ function(opwright_literal_glob result folder)
 endfunction()
 
 # Sets these lists for the project in `folder`:
-#   PROTOTYPES, MAPPING, SHAPE_RULES, ADAPTERS           generated
-#   KERNELS, SHAPE_FUNCTIONS                             the author's
-#   SHAPE_LIBRARY, KERNEL_LIBRARY, INFERENCE_LIBRARY     opwright's, if the project carries them
+#   PROTOTYPES, MAPPING, ONNX_MAPPING, SHAPE_RULES, ADAPTERS          generated
+#   KERNELS, SHAPE_FUNCTIONS                                          the author's
+#   SHAPE_LIBRARY, KERNEL_LIBRARY, INFERENCE_LIBRARY, ONNX_LIBRARY    opwright's, if it carries them
 function(opwright_list_sources folder)
   opwright_literal_glob(root "${folder}")
   file(GLOB_RECURSE sources FOLLOW_SYMLINKS CONFIGURE_DEPENDS RELATIVE "${folder}"
     "${root}/aicpu_kernels/*.cc" "${root}/op_proto/*.cc")
   # The first rule that matches a file claims it.
   set(rules
+    ONNX_LIBRARY "^op_proto/opwright/onnx/"
     INFERENCE_LIBRARY "^op_proto/opwright/"
     MAPPING "^op_proto/tensorflow/"
+    ONNX_MAPPING "^op_proto/onnx/"
     PROTOTYPES "^op_proto/"
     SHAPE_LIBRARY "^aicpu_kernels/opwright/(base|shape)/"
     KERNEL_LIBRARY "^aicpu_kernels/opwright/"

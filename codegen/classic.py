@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ..folders import files_under
-from ..model import Registry
+from ..model import CLASSIC_NAME, Registry
 from .diagnostics import Location, SourceError, excerpt, problem, read_bytes
 from .importers.sources import import_ops
 from .targets import op_info
@@ -19,7 +19,7 @@ def read_prototypes(root: Path) -> Registry:
     ops, found = import_ops([root / "op_proto"])
     if found.failures:
         raise SourceError(*(remark.diagnostic for remark in found.failures))
-    return Registry("classic", tuple(ops), {"op_proto": ""})
+    return Registry(CLASSIC_NAME, tuple(ops), {"op_proto": ""})
 
 
 def read_op_info(root: Path) -> OpInfo:

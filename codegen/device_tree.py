@@ -2,22 +2,26 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..errors import NotFoundError
 from ..folders import files_under
-from ..model import Registry
+from ..model import Op, Registry
 from . import classic, targets, vendor
 from .diagnostics import Location, Problems, problem, suggest
 from .loader import load_registry
 from .names import IDENTIFIER, camel_case
 from .rendering import render
 from .targets import kernel, op_info
+from .yaml_text import registry_yaml, without_docs
 
 # Maps each op's own name to its name in GE.
 NAMES_FILE = "opwright_names.json"
+# A registry of the package's ops, against which a model's nodes are checked.
+OPS_FILE = "opwright_ops.yaml"
 
 Tree = dict[str, bytes]
 
@@ -43,6 +47,13 @@ def _files(folder: Path, into: str, skip: Collection[str] = ()) -> Tree:
         f"{into}/{path.as_posix()}": (folder / path).read_bytes()
         for path in paths
         if path.parts[0] not in skip
+    }
+
+
+def _description(project: str, ops: Iterable[Op], names: Mapping[str, str]) -> Tree:
+    return {
+        NAMES_FILE: json.dumps(names, indent=2).encode(),
+        OPS_FILE: registry_yaml(map(without_docs, ops), project).encode(),
     }
 
 
@@ -105,16 +116,16 @@ def _registry_tree(file: Path, sdk: Path, options: PackageOptions, faults: list[
         for op in chosen
         if f"{op.snake_name}.cc" not in present
     )
-    generated, omissions = targets.run_targets(targets.DEVICE, targets.Job(registry, chosen, names))
+    job = targets.Job(whole, chosen, names, options.vendor)
+    generated, omissions = targets.run_targets(targets.DEVICE, job)
     faults += (
         f"{each.op}: {each.obstacle}; or choose the other ops with --ops" for each in omissions
     )
-    tree |= generated
-    tree[NAMES_FILE] = json.dumps(names, indent=2).encode()
+    tree |= generated | _description(whole.name, chosen, names)
     return DeviceTree(registry.name, tree, list(_notes(registry, names)))
 
 
-def _classic_tree(root: Path, options: PackageOptions, faults: list[str]) -> DeviceTree:
+def _classic_tree(root: Path, sdk: Path, options: PackageOptions, faults: list[str]) -> DeviceTree:
     if options.prefix or options.only:
         raise problem(
             Location(str(root)), "a classic project is packaged whole, under its own names"
@@ -135,8 +146,13 @@ def _classic_tree(root: Path, options: PackageOptions, faults: list[str]) -> Dev
     tree |= _files(root / "cpukernel/impl/third_party", "third_party")
     vendor_name = options.vendor or op_info.DEFAULT_CLASSIC_VENDOR
     tree |= classic.op_info_file(root, info, vendor_name, replaced, faults)
-    tree[NAMES_FILE] = json.dumps({name: name for name in info}, indent=2).encode()
-    notes = [
+    registry, names = classic.read_prototypes(root), {name: name for name in info}
+    job = targets.Job(registry, [op for op in registry.ops if op.name in info], names)
+    generated, omissions = targets.run_targets(targets.CLASSIC_DEVICE, job)
+    mapped = (op for op in job.ops if all(op.name != each.op for each in omissions))
+    tree |= _files(sdk / "op_proto/opwright/onnx", "op_proto/opwright/onnx")
+    tree |= generated | _description(registry.name, mapped, names)
+    notes = list(map(str, omissions)) + [
         f"{name}: CANN before 9.1 ignores optionalInputPlaceholder, and so shifts later inputs."
         for name in op_info.keeping_placeholders(info)
     ]
@@ -157,7 +173,7 @@ def device_tree(project: Path, sdk: Path, eigen: Path, options: PackageOptions) 
     """
     faults: list[str] = []
     if project.is_dir():
-        name, tree, notes = _classic_tree(project, options, faults)
+        name, tree, notes = _classic_tree(project, sdk, options, faults)
     else:
         name, tree, notes = _registry_tree(project, sdk, options, faults)
     if not IDENTIFIER.fullmatch(name):
@@ -176,6 +192,18 @@ def device_tree(project: Path, sdk: Path, eigen: Path, options: PackageOptions) 
     library = op_info.kernel_library(name, json.loads(tree[NAMES_FILE]).values())
     top = render("device_tree.cmake", project.name, vendor=name, kernel_library=library)
     return DeviceTree(name, tree | {"CMakeLists.txt": top.encode()}, notes)
+
+
+def package_folder(path: Path) -> Path:
+    """From what `opwright package` was told to write, or from the package itself."""
+    found = [*path.glob(NAMES_FILE), *path.glob(f"vendors/*/{NAMES_FILE}")]
+    if len(found) != 1:
+        raise NotFoundError(f"'{path}' must hold exactly one package that `opwright package` wrote")
+    return found[0].parent
+
+
+def names_in_package(path: Path) -> dict[str, str]:
+    return dict(json.loads((package_folder(path) / NAMES_FILE).read_bytes()))
 
 
 def write_tree(tree: Tree, folder: Path) -> None:

@@ -4,6 +4,8 @@ import keyword
 import re
 
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}", re.ASCII)
+# Starts the names of the attributes that an export adds to a node.
+MARK_PREFIX = "_opwright_"
 
 _CPP_KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t
@@ -43,12 +45,12 @@ def count_attribute(port: str) -> str:
 
 def empty_mark(attr: str) -> str:
     """A node's attribute that stands for an empty list, which GE's parser would drop."""
-    return f"_opwright_empty_{attr}"
+    return f"{MARK_PREFIX}empty_{attr}"
 
 
 def absent_mark(port: str) -> str:
     """A node's attribute that says that an optional input is connected only to fill its place."""
-    return f"_opwright_absent_{port}"
+    return f"{MARK_PREFIX}absent_{port}"
 
 
 def python_name(name: str) -> str:

@@ -87,6 +87,8 @@ def json_schema() -> Schema:
                 "description": "A C++ function for shapes that have no pattern.",
             },
             "tensorflow_name": _text("The op's name in TensorFlow, where it differs."),
+            "onnx_name": _text("The ONNX op that this is.", "TopK", "my.domain::my_node"),
+            "gradient": _NAME | {"description": "The op that gives the inputs' gradients."},
             "types": _named(
                 argument(dtypes, ports.VARIABLE_KEYS, ports.VARIABLE_GE_KEYS), "Type variables."
             ),

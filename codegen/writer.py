@@ -51,12 +51,16 @@ def write_atomically(path: Path, content: bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
 
 
-def write_output(path: Path, content: bytes, kind: str, is_of_kind: Callable[[Path], bool]) -> None:
-    """Writes a file that a user named. It replaces only an empty one, or one of its own kind."""
+def refuse_other_kind(path: Path, kind: str, is_of_kind: Callable[[Path], bool]) -> None:
+    """A file that a user named is replaced only if it is empty, or of the kind that is written."""
     if path.is_file() and path.stat().st_size > 0 and not is_of_kind(path):
         raise FileExistsError(
             f"'{path}' exists and is not {kind}; remove it, or choose another name"
         )
+
+
+def write_output(path: Path, content: bytes, kind: str, is_of_kind: Callable[[Path], bool]) -> None:
+    refuse_other_kind(path, kind, is_of_kind)
     write_atomically(path, content)
 
 

@@ -1,4 +1,4 @@
-# Builds vendors/${VENDOR}: two libraries for the host here, and the kernels with CANN's compiler.
+# Builds vendors/${VENDOR}: the libraries for the host here, and the kernels with CANN's compiler.
 include(ExternalProject)
 include("${CMAKE_CURRENT_LIST_DIR}/toolkit.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../sources.cmake")
@@ -26,14 +26,19 @@ if(INFERENCE_LIBRARY)
   opwright_batch_generated(cust_op_proto ${SHAPE_FUNCTIONS} ${SHAPE_LIBRARY} ${INFERENCE_LIBRARY})
 endif()
 
-if(MAPPING)
-  add_host_library(cust_tf_parsers framework/tensorflow ${MAPPING})
+function(add_plugin target framework)
+  add_host_library(${target} framework/${framework} ${ARGN})
   # CANN renames protobuf's namespace.
-  target_compile_definitions(cust_tf_parsers PRIVATE google=ascend_private)
+  target_compile_definitions(${target} PRIVATE google=ascend_private)
   if(EXISTS "${GE_LIBRARY_FOLDER}/libregister.so")
-    target_link_libraries(cust_tf_parsers PRIVATE "${GE_LIBRARY_FOLDER}/libregister.so")
+    target_link_libraries(${target} PRIVATE "${GE_LIBRARY_FOLDER}/libregister.so")
   endif()
+endfunction()
+
+if(MAPPING)
+  add_plugin(cust_tf_parsers tensorflow ${MAPPING})
 endif()
+add_plugin(cust_onnx_parsers onnx ${ONNX_MAPPING} ${ONNX_LIBRARY})
 
 ExternalProject_Add(cust_aicpu_kernels
   SOURCE_DIR "${CMAKE_CURRENT_LIST_DIR}/kernels"
@@ -51,5 +56,7 @@ ExternalProject_Add(cust_aicpu_kernels
 
 configure_file("${tree}/op_proto/cust_aicpu_kernel.json"
   "${package}/op_impl/cpu/config/cust_aicpu_kernel.json" COPYONLY)
-configure_file("${tree}/opwright_names.json" "${package}/opwright_names.json" COPYONLY)
+foreach(name opwright_names.json opwright_ops.yaml)
+  configure_file("${tree}/${name}" "${package}/${name}" COPYONLY)
+endforeach()
 configure_file("${CMAKE_CURRENT_LIST_DIR}/set_env.bash" "${package}/bin/set_env.bash" COPYONLY)

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from ...folders import files_under
 from ...model import Op
-from ..diagnostics import Location, Problems, problem, suggest
-from ..loader.op import read_op
-from ..loader.yaml_tree import parse_yaml
+from ..diagnostics import Location, Problems, SourceError, problem, suggest
+from ..loader import read_declaration
 from ..names import parameter_name
+from ..yaml_text import op_yaml, without_docs
 from .found import Definition, Found
 from .msopgen import read_msopgen
 from .reg_op import read_header
-from .yaml_text import op_yaml
 
 HEADER_SUFFIXES = (".h", ".hh", ".hpp")
 _TEXT_SUFFIXES = (".pbtxt", ".txt", ".textproto", ".txtpb", ".prototxt")
@@ -31,20 +30,14 @@ def _read_source(path: Path, found: Found) -> None:
         read_msopgen(path, found)
     elif not path.exists():
         raise problem(Location(str(path)), "no such file or folder")
+    elif suffix == ".onnx":
+        from .onnx_model import read_custom_nodes
+
+        read_custom_nodes(path, found)
     else:
         from .op_list import read_op_list
 
         read_op_list(path, found, is_text=suffix in _TEXT_SUFFIXES)
-
-
-def _without_docs(op: Op) -> Op:
-    return replace(
-        op,
-        doc="",
-        inputs=tuple(replace(port, doc="") for port in op.inputs),
-        attrs=tuple(replace(attr, doc="") for attr in op.attrs),
-        outputs=tuple(replace(port, doc="") for port in op.outputs),
-    )
 
 
 def _separate_names(definition: Definition, found: Found) -> Op:
@@ -71,13 +64,10 @@ def _check(op: Op, where: Location) -> None:
         names = [item.name for item in section]
         if len(set(names)) < len(names):
             raise problem(where, f"'{max(names, key=names.count)}' is declared twice")
-    problems = Problems()
-    loaded = None
-    with problems.collecting():
-        for name, node in parse_yaml(op_yaml(op), where.file, problems, where).entries("").items():
-            loaded = read_op(name, node, op.source, problems)
-    if problems.found:
-        raise problem(where, problems.found[0].message)
+    try:
+        loaded = read_declaration(op_yaml(op), where, op.source)
+    except SourceError as error:
+        raise problem(where, error.problems[0].message) from None
     # As text, because NaN differs from itself.
     if repr(loaded) != repr(op):
         raise problem(where, "the registry language cannot state it exactly")
@@ -90,7 +80,7 @@ def _distinct(found: Found, problems: Problems) -> list[Definition]:
         earlier = first.setdefault(op.name, definition)
         if earlier is definition:
             continue
-        both = [op_yaml(_without_docs(each.op)) for each in (earlier, definition)]
+        both = [op_yaml(without_docs(each.op)) for each in (earlier, definition)]
         if both[0] == both[1]:
             found.repair(
                 op.name, where, f"repeats the definition at {earlier.where}, which was kept"

@@ -28,6 +28,8 @@ KEYS = (
     "snake_name",
     "shape_function",
     "tensorflow_name",
+    "onnx_name",
+    "gradient",
     *SECTIONS,
 )
 SHAPE_FUNCTION_KEYS = ("name", "reads")
@@ -175,6 +177,8 @@ class _OpReader:
             shape_function=shape_function,
             shape_function_reads=reads,
             tensorflow_name=self.field("tensorflow_name", Node.text, None),
+            onnx_name=self.field("onnx_name", _read_onnx_name, None),
+            gradient=self.field("gradient", Node.identifier, None),
             types=tuple(types.values()),
             inputs=inputs,
             attrs=tuple(attrs.values()),
@@ -194,6 +198,13 @@ def _choice(node: Node, choices: tuple[str, ...]) -> str:
     text = node.text("the value")
     if text not in choices:
         raise problem(node.where, f"unknown value '{text}'{suggest(text, choices)}")
+    return text
+
+
+def _read_onnx_name(node: Node, what: str) -> str:
+    text = node.text(what)
+    if not re.fullmatch(r"([\w.-]+::)?\w[\w.-]*", text, re.ASCII):
+        raise problem(node.where, f"{what} must be a form such as TopK or my.domain::my_node")
     return text
 
 

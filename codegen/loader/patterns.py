@@ -65,7 +65,7 @@ def _position(typer: Typer, node: ast.expr, is_input: bool) -> Expr:
         if as_value(items.type.item) != INT:
             found = as_value(items.type)
             raise typer.refuse(node.value, f"`{items.text}` is a {found}, but sizes are integers")
-        return Star(INTS, building.convert(items, INTS), text=f"*{items.text}")
+        return Star(INTS, building.convert(items, INTS), text=typer.source.text_of(node))
     if isinstance(node, ast.Name) and node.id not in typer.items:
         if node.id == "_" and is_input:
             return AnySize(INT, text="_")

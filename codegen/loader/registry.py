@@ -5,8 +5,8 @@ import keyword
 import os
 from pathlib import Path
 
-from ...model import DEFAULT_NAME, SCHEMA_VERSION, Op, Registry
-from ..diagnostics import Location, Problems, decode, problem, read_bytes
+from ...model import DEFAULT_NAME, SCHEMA_VERSION, Op, Registry, gradients
+from ..diagnostics import Location, Problems, decode, problem, read_bytes, suggest
 from .attributes import read_int
 from .op import read_op
 from .yaml_tree import Node, parse_yaml
@@ -31,6 +31,7 @@ class _Loader:
         self.digests: dict[str, str] = {}
         self.declared: dict[str, Location] = {}
         self.snake_names: dict[str, str] = {}
+        self.gradients: dict[str, Location] = {}
 
     def read_file(self, path: Path, named_at: Location | None, depth: int) -> None:
         content = read_bytes(path, named_at)
@@ -105,6 +106,29 @@ class _Loader:
             message = f"ops '{name}' and '{other}' would both be called '{op.snake_name}'"
             raise problem(node.key, f"{message}; give one another `snake_name`")
         self.ops.append(op)
+        if op.gradient:
+            self.gradients[name] = node.entries("an op")["gradient"].where
+
+    def check_gradients(self) -> None:
+        ops = {op.name: op for op in self.ops}
+        for name, where in self.gradients.items():
+            other = ops[name].gradient or ""
+            if other not in self.declared:
+                self.problems.add(where, f"no op is named '{other}'{suggest(other, self.declared)}")
+            for fault in gradients.faults(ops[name], ops[other]) if other in ops else ():
+                self.problems.add(where, f"{other} cannot be the gradient of {name}: {fault}")
+
+
+def read_declaration(text: str, where: Location | None = None, source: str = "ops.yaml") -> Op:
+    """One entry of `ops`, such as `yaml_text.op_yaml` writes. Raises SourceError."""
+    problems, op = Problems(), None
+    with problems.collecting():
+        document = parse_yaml(text, where.file if where else source, problems, where)
+        ((name, node),) = document.entries("").items()
+        op = read_op(name, node, source, problems)
+    problems.raise_if_any()
+    assert op
+    return op
 
 
 def load_registry(project: Path) -> Registry:
@@ -113,5 +137,6 @@ def load_registry(project: Path) -> Registry:
     loader = _Loader(path.parent)
     with loader.problems.collecting():
         loader.read_file(path, None, 0)
+        loader.check_gradients()
     loader.problems.raise_if_any()
     return Registry(loader.name, tuple(loader.ops), loader.digests)

@@ -6,7 +6,7 @@ from ...model import Attr, Op, Port, Value
 from ...model.analysis import Need, chosen_sizes, names_in, rules_of, value_inputs
 from ...model.dtypes import DTYPES, NAMED_SETS, expand
 from ...model.expressions import Role
-from ..names import absent_mark, cpp_name
+from ..names import absent_mark, count_attribute, cpp_name
 from ..rendering import render
 from . import cpp
 from .layout import WIDTH, packed, paragraphs
@@ -25,11 +25,27 @@ ATTR_TYPES = {
 }
 # GE has no kinds of their own for these.
 _STAND_INS = {"enum": "String", "shape": "ListInt"}
+# What GetAttr and SetAttr take for each kind.
+ATTR_ELEMENTS = {
+    "int": "int64_t",
+    "float": "float",
+    "bool": "bool",
+    "string": "ge::AscendString",
+    "enum": "ge::AscendString",
+    "type": "ge::DataType",
+    "shape": "std::vector<int64_t>",
+}
 DOC_SECTIONS = {"inputs": "Inputs", "attrs": "Attributes", "outputs": "Outputs"}
 
 
 def dtype_names(dtypes: Iterable[str]) -> list[str]:
     return [name for dtype in expand(dtypes) if (name := DTYPES[dtype].ge)]
+
+
+def length_attribute(op: Op, port: Port) -> str:
+    """The attribute of GE's node that holds the length of a list of tensors."""
+    attr = op.attrs_by_name.get(port.count or "")
+    return attr.ge_name if attr else count_attribute(port.name)
 
 
 def _leaves(value: Value | None) -> Iterator[Value]:

@@ -80,6 +80,8 @@ def facts(op: Op) -> list[tuple[str, str]]:
     found += [
         (f"A device allocates {name} at its bound,", bound.text) for name, bound in op.bounded
     ]
+    found += [("Its gradient is", op.gradient)] if op.gradient else []
+    found += [("In ONNX it is", op.onnx_name)] if op.onnx_name else []
     return found + [(f"Requires {rule.id}:", rule.rule.text) for rule in op.require]
 
 

@@ -111,7 +111,7 @@ def _entry(op: Op) -> dict[str, dict[str, str]]:
 def files(job: Job) -> dict[str, str]:
     info = {job.ge_name(op): _entry(op) for op in job.ops if op.kernel}
     replaced = [op.name for op in job.ops if vendor.has(op) and job.ge_name(op) == op.name]
-    return {PATH: settled(info, job.registry.name, replaced)}
+    return {PATH: settled(info, job.vendor or job.registry.name, replaced)}
 
 
 def keeping_placeholders(info: OpInfo) -> list[str]:

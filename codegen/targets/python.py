@@ -51,7 +51,7 @@ def literal(value: Value | None) -> str:
 
 def function_name(op: Op) -> str:
     name = python_name(op.snake_name)
-    return name + "_" if name in ("_t", "_registry") else name
+    return name + "_" if name in ("_t", "_registry", "_ops") else name
 
 
 def class_name(op: Op) -> str:
@@ -106,12 +106,11 @@ def _attr_parameter(attr: Attr) -> str:
 
 
 def parameters(op: Op, inputs: bool = True, attrs: bool = True) -> list[str]:
-    """In TensorFlow's order: inputs, required attributes, then those with defaults."""
-    ports, given = op.inputs if inputs else (), op.given_attrs if attrs else ()
-    found = [_input_parameter(op, port) for port in ports if not port.optional]
-    found += [_attr_parameter(attr) for attr in given if attr.required]
-    found += [_input_parameter(op, port) for port in ports if port.optional]
-    found += [_attr_parameter(attr) for attr in given if not attr.required]
+    found = [
+        _input_parameter(op, item) if isinstance(item, Port) else _attr_parameter(item)
+        for item in op.parameters
+        if (inputs if isinstance(item, Port) else attrs)
+    ]
     return found + ["name: str | None = None"] * inputs
 
 
@@ -161,11 +160,15 @@ def summary(op: Op) -> str:
     return " ".join(op.doc.split("\n\n")[0].split()) or f"The op {op.name}."
 
 
+def escaped(text: str) -> str:
+    """For a place between triple quotes."""
+    return text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+
+
 def docstring(text: str, indent: int) -> str:
     """The first line is not indented."""
     lines = paragraphs(text, WIDTH - indent - 6, " " * 8)
-    body = "\n".join(" " * indent * bool(line) + line for line in lines).lstrip()
-    body = body.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    body = escaped("\n".join(" " * indent * bool(line) + line for line in lines).lstrip())
     return (
         f'"""{body}"""'
         if len(lines) == 1 and not body.endswith('"')
@@ -173,7 +176,7 @@ def docstring(text: str, indent: int) -> str:
     )
 
 
-def function_doc(op: Op) -> str:
+def function_doc(op: Op, use_of_name: str = "Names the node in a graph.") -> str:
     def entry(name: str, type: str, doc: str) -> str:
         return f"    {name}: `{type}`. {' '.join(doc.split())}".rstrip()
 
@@ -184,7 +187,7 @@ def function_doc(op: Op) -> str:
     ]
     blocks = [
         op.doc or summary(op),
-        "\n".join(["Args:", *args, "    name: Names the node in a graph."]),
+        "\n".join(["Args:", *args, f"    name: {use_of_name}"]),
     ]
     if op.outputs:
         blocks.append(

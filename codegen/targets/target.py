@@ -12,6 +12,8 @@ class Job(NamedTuple):
     ops: Sequence[Op]
     # For the ops that go by another name on a device.
     ge_names: Mapping[str, str] = {}
+    # The name of a package, where that is not the project's.
+    vendor: str | None = None
 
     def ge_name(self, op: Op) -> str:
         return self.ge_names.get(op.name, op.name)

@@ -5,22 +5,13 @@ from typing import NamedTuple
 
 from ...model import Attr, Op
 from .. import vendor
-from ..names import count_attribute, empty_mark
+from ..names import empty_mark
 from ..rendering import render
-from . import cpp
+from . import cpp, ge
 from .layout import packed
 from .target import Job
 
 PRODUCT = "TensorFlow mapping"
-_ELEMENTS = {
-    "int": "int64_t",
-    "float": "float",
-    "bool": "bool",
-    "string": "ge::AscendString",
-    "enum": "ge::AscendString",
-    "type": "ge::DataType",
-    "shape": "std::vector<int64_t>",
-}
 
 
 class _Mapping(NamedTuple):
@@ -41,8 +32,7 @@ def _lists(op: Op) -> list[str]:
     found = []
     for side, ports in (("kInput", op.inputs), ("kOutput", op.outputs)):
         for port in filter(op.is_list, ports):
-            attr = op.attrs_by_name.get(port.count or "")
-            name, count = port.ge_name, attr.ge_name if attr else count_attribute(port.name)
+            name, count = port.ge_name, ge.length_attribute(op, port)
             found.append(f'{{{side}, "{name}", {len(name)}, "{count}", {len(count)}}}')
     return found
 
@@ -51,7 +41,7 @@ def _repairs(op: Op, attr: Attr) -> Iterator[str]:
     def call(function: str, type: str, *arguments: str) -> str:
         return packed(f"opwright::{function}<{type}>(", arguments, ");", indent=2)
 
-    element, name = _ELEMENTS[attr.kind], f'"{attr.ge_name}"'
+    element, name = ge.ATTR_ELEMENTS[attr.kind], f'"{attr.ge_name}"'
     if all(attr.name != other.ge_name for other in op.attrs):
         type = "std::vector<" * attr.depth + element + ">" * attr.depth
         yield call("RenameAttr", type, "from", f'"{attr.name}"', "to", name)

@@ -1,9 +1,10 @@
 """Ascend AI-CPU ops, declared once in YAML and run on any Linux machine from NumPy."""
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
-from . import _registry, ops, pickling, raw_ops
+from . import ops, pickling, raw_ops
 from .errors import (
     BuildError,
     InvalidArgumentError,
@@ -18,10 +19,13 @@ from .runtime.tensor_spec import TensorSpec
 
 if TYPE_CHECKING:
     from . import losses, sets, testing
+    from . import onnx as onnx
+    from . import torch as torch
     from .graph import Graph
     from .project.loading import load
     from .sparse import SparseTensor
 
+# Without `onnx` and `torch`, since `import *` must work without the extras.
 __all__ = [
     "BuildError",
     "Graph",
@@ -46,7 +50,7 @@ __all__ = [
     "testing",
 ]
 
-load_builtin(_registry.all_ops, ops, raw_ops)
+load_builtin(sys.modules[__name__])
 pickling.install()
 
 # Imported on first use, to keep `import opwright` light.
@@ -55,8 +59,10 @@ _LAZY = {
     "SparseTensor": ".sparse",
     "load": ".project.loading",
     "losses": ".losses",
+    "onnx": ".onnx",
     "sets": ".sets",
     "testing": ".testing",
+    "torch": ".torch",
 }
 
 

@@ -40,6 +40,13 @@ def error_type(kind: str) -> type[OpError]:
     return _BY_KIND.get(kind, OpError)
 
 
+def op_error_behind(error: BaseException | None) -> OpError | None:
+    """One of ours that another library has wrapped in its own."""
+    while error is not None and not isinstance(error, OpError):
+        error = error.__cause__
+    return error
+
+
 def did_you_mean(word: str, choices: Sequence[str]) -> str:
     import difflib
 

@@ -117,8 +117,16 @@ Status AutoMappingByOpFn(const ge::Operator& from, ge::Operator& to) {
 }
 
 Status AutoMappingByOpFnDynamic(const ge::Operator& from, ge::Operator& to,
-                                const std::vector<DynamicInputOutputInfo>& /*lists*/) {
-  return AutoMappingByOpFn(from, to);
+                                const std::vector<DynamicInputOutputInfo>& lists) {
+  AutoMappingByOpFn(from, to);
+  for (const DynamicInputOutputInfo& list : lists) {
+    int64_t count = 0;
+    if (to.GetAttr(list.attr_name, count) != ge::GRAPH_SUCCESS || count < 0) return FAILED;
+    for (auto& port : list.type == kInput ? to.state().inputs : to.state().outputs) {
+      if (port.name == list.port_name) port.tensors.resize(count);
+    }
+  }
+  return SUCCESS;
 }
 
 }  // namespace domi

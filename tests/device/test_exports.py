@@ -100,21 +100,21 @@ def op_info(tree):
 def test_a_skipped_input_has_its_place_filled(lib, g, tree, tmp_path):
     y = lib.ops.gaps(g.input("x", "float32", (None,)), middle=1.0, name="node")
     nodes = exported(g, tmp_path, {"y": y}, package=tree)
-    first, x, scale, middle = nodes["node"].input
+    first, x, scale, middle, _ = nodes["node"].input
     assert (x, nodes[first].op, nodes[scale].op, nodes[middle].op) == ("x", *["Const"] * 3)
     assert attrs_of(nodes[scale])["dtype"] == attrs_of(nodes["x"])["dtype"]
     marks = {name for name in attrs_of(nodes["node"]) if name.startswith("_")}
-    assert marks == {"_opwright_absent_first", "_opwright_absent_scale"}
+    assert marks == {f"_opwright_absent_{name}" for name in ("first", "scale", "last")}
     assert "optionalInputPlaceholder" not in op_info(tree)["Gaps"]["opInfo"]
 
 
-def test_a_last_input_is_filled_only_after_a_list(lib, g, tree, tmp_path):
+def test_the_last_inputs_are_filled_too(lib, g, tree, tmp_path):
     x = g.input("x", "int32", (2,))
     outputs = {"a": lib.ops.tail([x, x], name="tail"), "b": lib.ops.gaps(x, [1], 2, name="gaps")}
     nodes = exported(g, tmp_path, outputs, package=tree)
     assert [nodes[name].op for name in nodes["tail"].input] == [*["Placeholder"] * 2, "Const"]
     assert "_opwright_absent_last" in attrs_of(nodes["tail"])
-    assert len(nodes["gaps"].input) == 3
+    assert len(nodes["gaps"].input) == 5
 
 
 def test_a_packaged_node_that_outputs_strings_is_refused(g, tmp_path):

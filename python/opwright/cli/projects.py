@@ -97,6 +97,18 @@ def package(arguments: argparse.Namespace) -> None:
     print(*notes, f"Wrote {folder}, from {origin}. {step}.", sep="\n")
 
 
+def onnx(arguments: argparse.Namespace) -> None:
+    """Write the ONNX file that atc takes, with a package's op names."""
+    from ..onnx.conversion import convert
+
+    chosen = split_names(arguments.take), split_names(arguments.vendor_ops)
+    command = convert(arguments.model, arguments.package, arguments.output, *chosen)
+    print(
+        f"Wrote {arguments.output}. With CANN, source the built package's bin/set_env.bash, and "
+        f"name your own chip in:\n{command}"
+    )
+
+
 def cmake_dir(arguments: argparse.Namespace) -> None:
     """Print the folder of the CMake package, for find_package(opwright)."""
     print(SDK / "cmake")
@@ -137,5 +149,19 @@ def add_commands(commands: "Commands") -> None:
     )
     add_op_choice(parser, "--replace-builtin", "keep these names, and take over the vendor's ops")
     add_op_choice(parser, "--ops", "package only these")
+
+    parser = add_command(commands, "onnx", onnx)
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument(
+        "--package",
+        type=Path,
+        action="append",
+        required=True,
+        metavar="DIR",
+        help="a package or its source tree; repeat it for several",
+    )
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
+    add_op_choice(parser, "--take", "give these standard nodes to the ops with that onnx_name")
+    add_op_choice(parser, "--vendor-ops", "leave these custom nodes to the vendor's parsers")
 
     add_command(commands, "cmake-dir", cmake_dir)

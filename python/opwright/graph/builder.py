@@ -14,7 +14,7 @@ from ..runtime.inputs import Groups, Operand
 from ..runtime.state import OwnState, SharedState
 from ..runtime.tensor_spec import GraphValue, TensorSpec
 from .compiled import CompiledGraph, compile_graph
-from .nodes import Node, Slot, Source, prune
+from .nodes import Node, Slot, Source, Subgraph, prune
 
 # What TensorFlow allows, so that every graph can be exported.
 _NAME = re.compile(r"[A-Za-z0-9.][A-Za-z0-9_./>-]*")
@@ -126,9 +126,8 @@ class Graph:
         written = [self._slots[value.id] for value in outputs]
         attrs = dtypes | binding.all_attrs(groups)
         given, is_builtin = list(map(len, slots)), binding.op.origin is None
-        self._nodes.append(
-            Node(name, op, attrs, plan, read, written, given, counts, is_builtin, resumes)
-        )
+        ports, project = (read, written, given, counts), binding.op.project
+        self._nodes.append(Node(name, op, attrs, plan, *ports, project, is_builtin, resumes))
         return outputs, counts
 
     def compile(self, outputs: Iterable[Any]) -> CompiledGraph:
@@ -159,11 +158,25 @@ class Graph:
         from .export import export_graphdef
         from .packages import packaged_names
 
+        graph, wanted = self._part_for(outputs)
+        export_graphdef(path, graph, wanted, packaged_names(graph, package, vendor_ops))
+
+    def export_onnx(self, path: str | os.PathLike[str], outputs: Mapping[str, Any]) -> None:
+        """Writes an ONNX model, from which `opwright onnx` makes the file for `atc`.
+
+        Args:
+            path: The file to write.
+            outputs: The graph's results, each under the name that it will have.
+        """
+        from .onnx_export import export_onnx
+
+        export_onnx(path, *self._part_for(outputs))
+
+    def _part_for(self, outputs: Mapping[str, Any]) -> tuple[Subgraph, dict[str, Slot]]:
         if not isinstance(outputs, Mapping):
             raise InvalidArgumentError("outputs must be a mapping from names to graph values")
         wanted = {check_name(name): self._own(v, "an output") for name, v in outputs.items()}
-        graph = prune(self._sources, self._nodes, wanted.values())
-        export_graphdef(path, graph, wanted, packaged_names(graph, package, vendor_ops))
+        return prune(self._sources, self._nodes, wanted.values()), wanted
 
 
 def check_name(name: str) -> str:

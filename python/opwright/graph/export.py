@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..codegen import vendor
 from ..codegen.names import absent_mark, count_attribute, empty_mark
 from ..codegen.tensorflow_protos import attr_value, dtype_numbers, holds, message
 from ..codegen.writer import write_output
@@ -15,7 +14,7 @@ from ..errors import InvalidArgumentError
 from ..model import COMPUTED_COUNT, Attr, Port
 from ..runtime import device_nodes
 from ..runtime.dtypes import Array, name_of
-from .nodes import Node, Slot, Subgraph
+from .nodes import Node, Slot, Subgraph, check_exportable
 
 # The graph version of TensorFlow 1.15, which is what `atc` was written against.
 _PRODUCER = 134
@@ -38,16 +37,6 @@ def _skipped_inputs(node: Node) -> list[Port]:
     return device_nodes.inputs_to_fill(node.op, node.name, node.input_counts)
 
 
-def _check_ranks(node: Node) -> None:
-    values = [*node.inputs, *node.outputs]
-    if any(value.spec.shape is None or None in value.spec.shape for value in values):
-        for value in (x for x in values if len(x.spec.shape or ()) > vendor.MAX_DYNAMIC_RANK):
-            raise InvalidArgumentError(
-                f"node '{node.name}' has dynamic shapes, and so no room on a device for "
-                f"'{value.name}', whose rank is above {vendor.MAX_DYNAMIC_RANK}"
-            )
-
-
 def _placeholder_shape(value: Slot, for_atc: bool) -> Any:
     shape = attr_value("shape", False, value.spec.to_ge()[1])
     if for_atc and value.spec.shape is None:
@@ -58,11 +47,6 @@ def _placeholder_shape(value: Slot, for_atc: bool) -> Any:
 
 
 def _attributes(node: Node, in_package: bool) -> dict[str, Any]:
-    if node.resumes:
-        raise InvalidArgumentError(
-            f"node '{node.name}' starts from the stream or the counts of a used op object, which "
-            "a GraphDef cannot hold; make the node from a new one"
-        )
     # The node holds what its files did, and a device has no use for a path.
     values: dict[str, Any] = node.attrs | {a.name: b"" for a in node.op.attrs if a.reader}
     protos = {
@@ -97,19 +81,16 @@ def export_graphdef(
     outputs: Mapping[str, Slot],
     packaged: Mapping[str, str] | None,
 ) -> None:
+    check_exportable(graph, outputs)
     op_names = packaged or {}
     # TensorFlow itself can run only the built-in ops, under their own names.
     for_atc = packaged is not None or not all(node.is_builtin for node in graph.nodes)
     for node in graph.nodes if for_atc else ():
-        _check_ranks(node)
+        shapes = {value.name: value.spec.shape for value in (*node.inputs, *node.outputs)}
+        device_nodes.check_ranks(node.name, shapes)
         if node.op.name in op_names:
             device_nodes.refuse_strings(node.name, (x.spec.dtype for x in node.outputs))
     attributes = [_attributes(node, node.op.name in op_names) for node in graph.nodes]
-    for value, constant in graph.sources:
-        if constant is None and value.name in outputs:
-            raise InvalidArgumentError(
-                f"'{value.name}' names both an input and an output; rename one"
-            )
     proto = message("GraphDef")
     proto.versions.producer = _PRODUCER
     taken = {

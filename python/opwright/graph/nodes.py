@@ -1,9 +1,10 @@
 """What a graph is made of."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from .. import _native
+from ..errors import InvalidArgumentError
 from ..model import Op
 from ..runtime.dtypes import Array
 from ..runtime.tensor_spec import TensorSpec
@@ -38,6 +39,7 @@ class Node(NamedTuple):
     # How many tensors each port has.
     input_counts: list[int]
     counts: list[int]
+    project: str
     is_builtin: bool
     # It starts from a used op object's stream or counts.
     resumes: bool
@@ -57,3 +59,16 @@ def prune(sources: Sequence[Source], nodes: Sequence[Node], outputs: Iterable[Sl
             needed.update(node.inputs)
             kept.append(node)
     return Subgraph([source for source in sources if source.value in needed], kept[::-1])
+
+
+def check_exportable(graph: Subgraph, output_names: Collection[str]) -> None:
+    for node in (node for node in graph.nodes if node.resumes):
+        raise InvalidArgumentError(
+            f"node '{node.name}' starts from the stream or the counts of a used op object, which "
+            "a model's file cannot hold; make the node from a new one"
+        )
+    for value, constant in graph.sources:
+        if constant is None and value.name in output_names:
+            raise InvalidArgumentError(
+                f"'{value.name}' names both an input and an output; rename one"
+            )

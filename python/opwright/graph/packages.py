@@ -1,23 +1,13 @@
 """The names that a graph's ops have in the packages for which it is exported."""
 
-import json
 import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ..codegen import vendor
-from ..codegen.device_tree import NAMES_FILE
-from ..errors import InvalidArgumentError, NotFoundError
+from ..codegen.device_tree import names_in_package
+from ..errors import InvalidArgumentError
 from .nodes import Subgraph
-
-
-def _names_in(package: Path) -> dict[str, str]:
-    found = [*package.glob(NAMES_FILE), *package.glob(f"vendors/*/{NAMES_FILE}")]
-    if len(found) != 1:
-        raise NotFoundError(
-            f"'{package}' must hold exactly one package that `opwright package` wrote"
-        )
-    return dict(json.loads(found[0].read_bytes()))
 
 
 def packaged_names(
@@ -30,7 +20,7 @@ def packaged_names(
         return None
     paths = list(map(Path, [packages] if isinstance(packages, str | os.PathLike) else packages))
     left = {vendor_ops} if isinstance(vendor_ops, str) else set(vendor_ops)
-    tables, names = list(map(_names_in, paths)), {}
+    tables, names = list(map(names_in_package, paths)), {}
     for node in (node for node in graph.nodes if node.op.name not in left):
         op = node.op.name
         held = {table[op] for table in tables if op in table}

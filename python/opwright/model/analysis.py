@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from .dtypes import INTEGERS
 from .expressions import Apply, Expr, Lambda, Limits, Literal, Name, Role, Star
 from .op import Op, Port
 from .operators import ELEMENTS_OF, FUNCTIONS, IF, LIST, SCALAR_OF, SHAPE, SYMBOLS
@@ -196,3 +197,20 @@ def value_inputs(op: Op) -> dict[str, Need]:
         for port in op.inputs
         if port.name in read
     }
+
+
+def sizing_inputs(op: Op) -> dict[str, int]:
+    """The integer scalars and vectors whose values size or bound an output, with their ranks."""
+    sizing = [expr for port in op.outputs for expr in shape_of(port)]
+    read = _inputs_read([*sizing, *dict(op.bounded).values()]) | set(op.shape_function_reads)
+    return {
+        port.name: int(not port.is_scalar)
+        for port in op.inputs
+        if port.holds_shape or (port.name in read and _has_at_most_one_axis(port))
+        if not op.is_list(port) and INTEGERS.issuperset(op.dtypes_of(port))
+    }
+
+
+def _has_at_most_one_axis(port: Port) -> bool:
+    dims = port.dims
+    return dims is not None and len(dims) < 2 and not any(isinstance(dim, Star) for dim in dims)

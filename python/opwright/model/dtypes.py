@@ -96,6 +96,19 @@ NAMED_SETS: dict[str, tuple[str, ...]] = {
     "ALL": (*_BASIC, "bool", "string", "resource"),
 }
 
+# ONNX's number for each dtype that a kernel can compute on.
+ONNX_NUMBERS = {
+    name: number
+    for number, name in enumerate(
+        (
+            *("float32", "uint8", "int8", "uint16", "int16", "int32", "int64", "string", "bool"),
+            *("float16", "float64", "uint32", "uint64", "complex64", "complex128", "bfloat16"),
+        ),
+        start=1,
+    )
+}
+ONNX_NAMES = {number: name for name, number in ONNX_NUMBERS.items()}
+
 ANY = "any"
 
 

@@ -1,10 +1,10 @@
 """An expression's value in Python, for tools that reason about calls. A launch runs the C++."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from .expressions import Apply, Expr, Lambda, Limits, Literal, Name, Star, Target
+from .expressions import Apply, Expr, Lambda, Limits, Literal, Name, Operator, Star, Target
 
 # What evaluation raises where a launch would be refused.
 FAULTS = (ArithmeticError, LookupError, TypeError, ValueError, AttributeError)
@@ -18,8 +18,13 @@ def _assign(target: Target, item: Any) -> Iterator[tuple[str, Any]]:
             yield from _assign(part, member)
 
 
-def evaluate(expr: Expr, values: Mapping[str, Any]) -> Any:
-    """`values` has the attributes, sizes and groups by name, and the inputs as arrays."""
+def evaluate(
+    expr: Expr, values: Mapping[str, Any], own: Mapping[Operator, Callable[..., Any]] | None = None
+) -> Any:
+    """`values` has the attributes, sizes and groups by name, and the inputs as arrays.
+
+    `own` replaces the functions of some operators, for values that are not Python's numbers.
+    """
     lets: dict[str, Any] = {}
 
     def value_of(expr: Expr, items: Mapping[str, Any]) -> Any:
@@ -52,6 +57,6 @@ def evaluate(expr: Expr, values: Mapping[str, Any]) -> Any:
             else value_of(operand, items)
             for i, operand in enumerate(expr.operands)
         )
-        return expr.operator.value(*operands)
+        return ((own and own.get(expr.operator)) or expr.operator.value)(*operands)
 
     return value_of(expr, {})

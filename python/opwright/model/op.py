@@ -15,6 +15,8 @@ Value: TypeAlias = int | float | bool | str | tuple["Value", ...]
 
 SCHEMA_VERSION = 1
 DEFAULT_NAME = "custom_ops"
+# Of a project that has no registry.
+CLASSIC_NAME = "classic"
 # As a list's count: any number of tensors, and as many as the output's `for` gives.
 ANY_COUNT = "_"
 COMPUTED_COUNT = "*"
@@ -174,6 +176,10 @@ class Op:
     shape_function_reads: tuple[str, ...] = ()
     # Its name in an OpDef or a GraphDef, where that differs.
     tensorflow_name: str | None = None
+    # The standard ONNX op that it is, or a model's own node as "domain::type".
+    onnx_name: str | None = None
+    # The op that gives its inputs' gradients. `gradients.py` has the wiring.
+    gradient: str | None = None
     types: tuple[TypeVariable, ...] = ()
     inputs: tuple[Port, ...] = ()
     attrs: tuple[Attr, ...] = ()
@@ -229,6 +235,16 @@ class Op:
     @cached_property
     def given_names(self) -> tuple[str, ...]:
         return tuple(attr.name for attr in self.given_attrs)
+
+    @cached_property
+    def parameters(self) -> list[Port | Attr]:
+        """In TensorFlow's order: inputs, required attributes, then those with defaults."""
+        return [
+            *(port for port in self.inputs if not port.optional),
+            *(attr for attr in self.given_attrs if attr.required),
+            *(port for port in self.inputs if port.optional),
+            *(attr for attr in self.given_attrs if not attr.required),
+        ]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ..folders import sources_under
 from .contents import digest_of
 from .layout import Project
 
-MODULES = ("_registry", "ops", "raw_ops")
+MODULES = ("_registry", "ops", "raw_ops", "torch")
 
 
 class Wrappers(NamedTuple):
@@ -63,7 +63,7 @@ def _classic_wrappers(project: Project) -> Wrappers:
     from ..codegen.targets import op_info
 
     registry = classic.read_prototypes(project.root)
-    files, _ = targets.run_targets([targets.WRAPPERS], targets.Job(registry, registry.ops))
+    files, _ = targets.run_targets(targets.WRAPPERS, targets.Job(registry, registry.ops))
     modules = {PurePath(path).stem: content.decode() for path, content in files.items()}
     keeping = op_info.keeping_placeholders(classic.read_op_info(project.root))
     modules["_registry"] += (

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ..folders import sources_under
-from ..model import DEFAULT_NAME
+from ..model import CLASSIC_NAME, DEFAULT_NAME
 from ..runtime.library import Library, loaded
 from ..runtime.op import Origin
 from .building import Built, building
@@ -19,11 +19,25 @@ def run_modules(package_name: str, sources: Mapping[str, str]) -> ModuleType:
     """A fresh package of wrappers. Python's import would reuse stale modules and bytecode."""
     package = sys.modules[package_name] = ModuleType(package_name)
     package.__path__ = []
-    for name, source in sources.items():
-        module = sys.modules[f"{package_name}.{name}"] = ModuleType(f"{package_name}.{name}")
-        module.__package__ = package_name
-        exec(compile(source, f"<generated {name}.py>", "exec"), vars(module))
+
+    def run(name: str) -> ModuleType:
+        if name not in sources:
+            raise AttributeError(name)
+        module = ModuleType(f"{package_name}.{name}")
+        module.__package__, earlier = package_name, sys.modules[package_name]
+        # A later load may have taken the name, and the module must import this one's registry.
+        sys.modules.update({package_name: package, module.__name__: module})
+        try:
+            exec(compile(sources[name], f"<generated {name}.py>", "exec"), vars(module))
+        finally:
+            sys.modules[package_name] = earlier
         setattr(package, name, module)
+        return module
+
+    # This one needs PyTorch, and so waits for its first use.
+    vars(package)["__getattr__"] = run
+    for name in (name for name in sources if name != "torch"):
+        run(name)
     return package
 
 
@@ -71,7 +85,7 @@ def load(
                 library.publish()
                 return library
         package = run_modules(f"opwright_project_{located.identity}", built.modules)
-        return Library(path, origin, package._registry.all_ops, package.ops, package.raw_ops)
+        return Library(path, origin, built.name or CLASSIC_NAME, package)
 
 
 def _origin_of(project: Project, name: str) -> Origin:

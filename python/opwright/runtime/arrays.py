@@ -4,6 +4,7 @@ except that Python floats round to the dtype that is asked for."""
 import itertools
 import operator
 import reprlib
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ import numpy as np
 
 from ..model.dtypes import GE_NUMBERS
 from .dtypes import NAMES, Array, name_of, numpy_dtype
-from .tracing import refuse_if_traced
+from .tracing import is_tensor, refuse_if_traced
 
 # What plain Python values become, best first. The first of each row is TensorFlow's choice.
 _FLOATS = ("float32", "float64", "float16", "bfloat16", "complex64", "complex128")
@@ -45,12 +46,20 @@ def _kind(dtype: np.dtype[Any]) -> str:
     return {"u": "i", "S": "s", "U": "s", "O": "s", "T": "s"}.get(dtype.kind, dtype.kind)
 
 
+def view_of_bfloat16(tensor: Any) -> Array:
+    """PyTorch will not hand such a tensor to NumPy."""
+    bits: Array = tensor.resolve_neg().view(sys.modules["torch"].int16).numpy()
+    return bits.view(numpy_dtype("bfloat16"))
+
+
 def _read_array(value: Any) -> Array:
     if type(value) is np.ndarray:
         return value
     if getattr(value, "_mask", None) is not None and np.ma.is_masked(value):
         raise ValueError("has masked elements, which a kernel cannot see; fill or drop them")
     refuse_if_traced(value)
+    if is_tensor(value) and str(value.dtype) == "torch.bfloat16" and not value.requires_grad:
+        return _as_array(view_of_bfloat16, value)
     is_foreign = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
     return _as_array(np.from_dlpack if is_foreign else np.asarray, value)
 

@@ -181,6 +181,15 @@ def check_attr(op: str, attr: Attr, value: Any) -> Any:
     return value
 
 
+def as_plain(value: Any) -> Any:
+    """A canonical value as Python's own lists, strings and numbers."""
+    if isinstance(value, tuple) or (isinstance(value, np.ndarray) and value.ndim == 1):
+        return list(map(as_plain, value))
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    return value.item() if isinstance(value, np.generic) else value
+
+
 def is_default(attr: Attr, value: Any) -> bool:
     """For a value in its canonical form."""
     default = check_attr("", attr, None)

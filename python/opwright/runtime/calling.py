@@ -15,7 +15,7 @@ from .files import FileRead
 from .inputs import dtype_of
 from .state import SharedState
 from .tensor_spec import GraphValue
-from .tracing import is_recomputing, is_tensor
+from .tracing import is_tensor, refuse_to_recompute
 
 
 class Launch(NamedTuple):
@@ -47,11 +47,8 @@ def _convert(
             raise InvalidArgumentError(
                 f"{op.name}: {operand} has no values; pass it to opwright.infer"
             )
-    if op.declaration.stateful and is_recomputing() and any(map(is_tensor, inputs)):
-        raise InvalidArgumentError(
-            f"{op.name} has state, so it would give another result now that a checkpoint is "
-            "recomputing; call it outside the checkpointed function, and pass its result in"
-        )
+    if op.declaration.stateful and any(map(is_tensor, inputs)):
+        refuse_to_recompute(op.name)
     return convention.ungroup(op, groups)
 
 

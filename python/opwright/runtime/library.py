@@ -15,6 +15,7 @@ from .dtypes import Array, numpy_dtype
 from .entry import Entry
 from .op import Origin
 from .tensor_spec import TensorSpec
+from .tracing import uses_torch_ops
 
 INSTALLED = os.path.dirname(_native.__file__)
 BUILTIN_PATH = os.path.join(INSTALLED, "lib", "libopwright_ops.so")
@@ -45,44 +46,46 @@ def infer_with(op: Runnable, inputs: Sequence[Any], attrs: Any) -> list[TensorSp
 
 
 class Library:
-    """A project's kernels, with `ops` and `raw_ops` like those of opwright itself."""
+    """A project's kernels, with `ops`, `raw_ops` and `torch` like those of opwright itself."""
 
-    def __init__(
-        self,
-        path: str,
-        origin: Origin | None,
-        declared: Sequence[Entry[Any]],
-        ops: ModuleType,
-        raw_ops: ModuleType,
-    ) -> None:
-        """The built-in ops have no `origin`."""
-        self.path, self.origin, self.ops, self.raw_ops = path, origin, ops, raw_ops
+    def __init__(self, path: str, origin: Origin | None, name: str, wrappers: ModuleType) -> None:
+        """`wrappers` is the package of the generated modules. The built-in ops have no `origin`."""
+        self.path, self.origin, self.name, self._wrappers = path, origin, name, wrappers
+        self.ops: ModuleType = wrappers.ops
+        self.raw_ops: ModuleType = wrappers.raw_ops
         self.project = origin.path if origin else None
         self.native = _native.Library.load(os.fsencode(path))
         kernels = set(self.native.kernel_names())
         self.by_name: dict[str, Runnable] = {
             name: BareKernel(name, self.native) for name in sorted(kernels)
         }
-        for op in declared:
+        for op in wrappers._registry.all_ops:
+            op.path, op.project = path, name
             op.library, op.origin, op.has_kernel = self.native, origin, op.name in kernels
             op.has_shape_rule = self.native.has_shape_rule(op.name)
             self.by_name[op.name] = op
         self.publish()
 
+    @property
+    def torch(self) -> ModuleType:
+        """Imports PyTorch."""
+        module: ModuleType = self._wrappers.torch
+        return module
+
     def publish(self) -> None:
-        """Makes these the ops that `opwright.execute` and `opwright.infer` find."""
+        """Makes these the ops that `opwright.execute` and `opwright.infer` find, and torch.ops."""
         loaded[:] = [*(library for library in loaded if library is not self), self]
-        newest = {library.project: library for library in loaded}
-        table = {
-            name: op
-            for library in loaded
-            if newest[library.project] is library
-            for name, op in library.by_name.items()
-        }
+        table = {name: op for each in current_libraries() for name, op in each.by_name.items()}
         # In this order, so that another thread never misses a name that stays.
         visible.update(table.items())
         for name in visible.keys() - table.keys():
             del visible[name]
+        if self.origin and uses_torch_ops():
+            self.publish_to_torch()
+
+    def publish_to_torch(self) -> None:
+        if any(isinstance(op, Entry) for op in self.by_name.values()):
+            self.torch._ops.publish()
 
     def find(self, name: str | bytes) -> Entry[Any]:
         op = find_in(self.by_name, name)
@@ -118,8 +121,14 @@ class Library:
         return f"<opwright library {self.project or 'of built-in ops'}: {len(self.by_name)} ops>"
 
 
-def load_builtin(declared: Sequence[Entry[Any]], ops: ModuleType, raw_ops: ModuleType) -> None:
-    Library(BUILTIN_PATH, None, declared, ops, raw_ops)
+def current_libraries() -> list[Library]:
+    """The latest load of each project, in order."""
+    newest = {library.project: library for library in loaded}
+    return [library for library in loaded if newest[library.project] is library]
+
+
+def load_builtin(package: ModuleType) -> None:
+    Library(BUILTIN_PATH, None, package.__name__, package)
 
 
 def builtin() -> Library:

@@ -25,6 +25,9 @@ class CompiledOp:
     def __init__(self, declaration: Op, result_type: type | None = None) -> None:
         self.declaration, self.name, self.result_type = declaration, declaration.name, result_type
         self.library: _native.Library | None = None
+        # The library's file, whose name is a digest of it for a project's.
+        self.path = ""
+        self.project = ""
         # None for a built-in op.
         self.origin: Origin | None = None
         self.has_kernel = self.has_shape_rule = declaration.kernel

@@ -2,21 +2,35 @@
 
 import sys
 
+from ..errors import InvalidArgumentError
+
 
 def is_tensor(value: object) -> bool:
     """Without importing PyTorch."""
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
+def uses_torch_ops() -> bool:
+    """Whether the program has ops of ours in `torch.ops`, or a PyTorch known to take them."""
+    version = getattr(sys.modules.get("torch"), "__version__", None)
+    return "opwright.pytorch" in sys.modules or (version is not None and version >= "2.13")
+
+
 def refuse_if_traced(value: object) -> None:
     """Raises ValueError with the end of a sentence about the value."""
     if not is_tensor(value):
         return
+    if sys.modules["torch"]._C._functorch.is_functorch_wrapped_tensor(value):
+        raise ValueError(
+            "is a tensor of a torch.func transform, such as grad or vmap, which cannot see this "
+            "call. An op's `torch` wrapper works under them; for a loss, use backward()"
+        )
     proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
     if sys.modules["torch"].jit.is_tracing() or (proxies and proxies.get_proxy_mode()):
         raise ValueError(
             "is a tensor that PyTorch is tracing. The trace cannot see this call, and would "
-            "freeze its result as a constant; make the call outside the traced function"
+            "freeze its result as a constant; call an op through its `torch` wrapper, or make the "
+            "call outside the traced function"
         )
 
 
@@ -24,3 +38,12 @@ def is_recomputing() -> bool:
     """Whether torch.utils.checkpoint is running a function again, during the backward pass."""
     torch = sys.modules.get("torch")
     return bool(torch and torch._C._current_graph_task_id() != -1 and torch.is_grad_enabled())
+
+
+def refuse_to_recompute(op: str) -> None:
+    """For an op that has state."""
+    if is_recomputing():
+        raise InvalidArgumentError(
+            f"{op} has state, so it would give another result now that a checkpoint is "
+            "recomputing; call it outside the checkpointed function, and pass its result in"
+        )

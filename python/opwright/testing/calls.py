@@ -14,6 +14,7 @@ from ..errors import InvalidArgumentError
 from ..model import Op
 from ..project.layout import Project
 from ..runtime import wire
+from ..runtime.attributes import as_plain
 from ..runtime.bare_kernel import BareKernel
 from ..runtime.binding import Binding, bind
 from ..runtime.dtypes import Array
@@ -77,15 +78,7 @@ class Call(NamedTuple):
 
     def attrs(self) -> dict[str, Any]:
         """The given attributes, as plain Python values."""
-
-        def plain(value: Any) -> Any:
-            if isinstance(value, tuple) or (isinstance(value, np.ndarray) and value.ndim == 1):
-                return [plain(item) for item in value]
-            if isinstance(value, bytes):
-                return value.decode(errors="surrogateescape")
-            return value.item() if isinstance(value, np.generic) else value
-
-        return {name: plain(self.binding.attrs[name]) for name in self.op.given_names}
+        return {name: as_plain(self.binding.attrs[name]) for name in self.op.given_names}
 
     def keywords(self) -> dict[str, Any]:
         """What a reference takes."""

@@ -133,7 +133,7 @@ class Session:
         peers = [start(HOST)[0]] if target else []
         races = start(Variant(None, "thread"))[0] if sanitize else None
         replays = Replays(project, options.words(), isinstance(specs, Mapping))
-        self._setting = Setting(Runners(main, peers, races), replays, examples)
+        self._setting = Setting(Runners(main, peers, races), replays, self._entries, examples)
         self.declarations = _declarations(project)
         if not isinstance(specs, Mapping):
             specs = load_specs(project.root, Path(specs) if specs else None)

@@ -2,20 +2,22 @@
 
 import itertools
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import InvalidArgumentError, OpError
 from ..model import Op
+from ..runtime.entry import Entry
 from ..runtime.library import Runnable
 from . import sweeps
 from .builder import Builder, Choices
 from .calls import Call, Origin, Replays
 from .constraints import Case
 from .coverage import Coverage
+from .gradients import GradientTrial
 from .reference import is_float
 from .report import Finding, OpReport
 from .runner import Conditions
@@ -50,6 +52,7 @@ class Setting(NamedTuple):
 
     runners: Runners
     replays: Replays
+    entries: Mapping[str, Entry[Any]]
     examples: int = DEFAULT_EXAMPLES
 
 
@@ -73,6 +76,7 @@ class Examination:
         self, op: Runnable, declaration: Op | None, spec: OpSpec, setting: Setting
     ) -> None:
         self.op, self.spec, self.setting = op, spec, setting
+        self.gradient = setting.entries.get((declaration and declaration.gradient) or "")
         self.report = OpReport(op.name, has_reference=spec.reference is not None)
         self.seed = zlib.crc32(op.name.encode())
         self.seeds = itertools.count(self.seed)
@@ -235,6 +239,27 @@ class Examination:
         self._run_neighbours(builder)
         self._run_long_cases(builder)
 
+    def _check_gradient(self, call: Call, backward: Entry[Any]) -> None:
+        trial = GradientTrial(call, backward, self.setting.runners.main)
+        try:
+            trial.run()
+        except Fault as fault:
+            raise _Found(Fault(fault.kind, f"{fault.message}\nwith {call.describe()}")) from None
+        finally:
+            self.report.launches += trial.launches
+            self.report.slopes += trial.compared
+
+    def _run_gradient(self, builder: Builder, backward: Entry[Any]) -> None:
+        calls = []
+        for pins in sweeps.gradient_sweeps(builder):
+            trial = self._examine(pins, {}, self.spec, wants_values=True)
+            calls += [trial.call] if trial and trial.origin is not Origin.WILD else []
+        # Small ones first, so that a finding is easy to follow.
+        for call in sorted(calls, key=lambda call: sum(x.size for x in call.inputs)):
+            self._check_gradient(call, backward)
+        if not self.report.slopes:
+            self._note("finite differences were too coarse to compare the gradient with")
+
     def run_call(self, call: Call, label: str) -> None:
         """For a call that must succeed."""
         trial = Trial(call, Origin.SAMPLE, self.spec, self.setting.runners)
@@ -294,8 +319,8 @@ class Examination:
                 message += "\nif the op is not meant for such values, give its spec `values`"
             is_race = found.fault.kind == "race"
             replay = self.setting.replays.save(trial.call, expected, self.spec, is_race)
-            if found.fault.kind == "leftover":
-                replay = self.setting.replays.whole_check(self.op.name)
+        if found.fault.kind in ("leftover", "gradient"):
+            replay = self.setting.replays.whole_check(self.op.name)
         self.report.findings.append(Finding(self.op.name, found.fault.kind, message, replay))
 
     def run(self, only: Call | None = None) -> OpReport:
@@ -304,6 +329,8 @@ class Examination:
                 self.run_call(call, label)
             if (builder := self.builder) and not only and all(builder.dtypes.values()):
                 self._run_derived(builder)
+                if self.gradient and self.spec.check_gradient:
+                    self._run_gradient(builder, self.gradient)
                 rules = (name for name, _ in builder.op.require)
                 self.report.unexercised = [x for x in rules if not self._is_refused_by(builder, x)]
             if not only:

@@ -31,6 +31,8 @@ class OpReport:
     # Those that succeeded, and those of them that were compared with the reference.
     calls: int = 0
     compared: int = 0
+    # Elements of the declared gradient that were compared with finite differences.
+    slopes: int = 0
     findings: list[Finding] = field(default_factory=list)
     # Preconditions that no case could be made to violate.
     unexercised: list[str] = field(default_factory=list)
@@ -48,6 +50,7 @@ class OpReport:
         compared = f"{self.compared} compared with the reference"
         values = compared if self.has_reference else "no reference, so no value was checked"
         calls = f"{_count(self.calls, 'call')} in {_count(self.launches, 'launch')}"
+        values += f", {_count(self.slopes, 'slope')} with finite differences" * bool(self.slopes)
         head = f"{verdict:6} {self.op}: {calls}, {values}"
         return "\n".join([head, *(textwrap.indent(detail, " " * 7) for detail in details)])
 

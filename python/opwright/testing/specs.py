@@ -32,6 +32,8 @@ class OpSpec:
     # Takes the kernel's result, the reference's, and every input and attribute by name. It returns
     # whether the kernel's is right, or asserts so.
     compare: Callable[..., Any] | None = None
+    # False for a gradient that differs from the true one on purpose.
+    check_gradient: bool = True
 
     def __post_init__(self) -> None:
         if isinstance(self.samples, Mapping):

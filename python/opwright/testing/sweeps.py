@@ -189,6 +189,27 @@ def sweeps(builder: Builder) -> Iterator[Choices]:
     yield from _tiles(builder)
 
 
+def gradient_sweeps(builder: Builder) -> Iterator[Choices]:
+    """Small cases of plain data, mostly in the widest floats, whose differences are the truest."""
+    order = ("float64", "float32", "complex128", "complex64", "float16", "bfloat16")
+    sets = list(dtype_sets(builder))
+    widest = {
+        key: next((dtype for dtype in order if dtype in dtypes), dtypes[0])
+        for key, dtypes in builder.dtypes.items()
+    }
+    ranks = [pin_shape(key, _UNEQUAL[:n]) for key in shape_variables(builder)[:1] for n in range(4)]
+    cases = [*ranks, *[{}] * 12, *itertools.islice(_options(builder), 30), *_lists(builder)]
+    cases += itertools.islice(_broadcasts(builder), 12)
+    cases += [
+        pin_number(key, x)
+        for key, is_int in numbers(builder).items()
+        for x in ((-1, 0, 1, 2) if is_int else (0.3, 2.0))
+    ]
+    profiles = itertools.cycle(("mild", "mild", "positive"))
+    for pins in (*({**widest, **each} for each in cases), *sets, *sets):
+        yield {**with_profile(builder, next(profiles)), **pins}
+
+
 def long_sweeps(builder: Builder, size: int) -> Iterator[list[Choices]]:
     """A list for each place. Sums go wrong on data of one sign, and indices on data whose extreme
     is at an end."""

@@ -1,5 +1,5 @@
-// The declarations that a TensorFlow mapping needs to compile. The simulator parses no framework
-// graph, so a registration only keeps what it was told.
+// What a framework's plug-in needs. The simulator parses no model, so a registration only keeps
+// what it was told.
 #pragma once
 
 #include <cstdint>
@@ -29,7 +29,7 @@ struct DynamicInputOutputInfo {
   const char* attr_name;
 };
 
-// Both copy the attributes of `from`.
+// Both copy the attributes of `from`. The second also gives each list its tensors.
 OPWRIGHT_SIMULATOR_API Status AutoMappingByOpFn(const ge::Operator& from, ge::Operator& to);
 OPWRIGHT_SIMULATOR_API Status AutoMappingByOpFnDynamic(
     const ge::Operator& from, ge::Operator& to, const std::vector<DynamicInputOutputInfo>& lists);
@@ -42,6 +42,10 @@ struct OpRegistrationData {
   OpRegistrationData& ImplyType(domi::ImplyType /*engine*/) { return *this; }
   OpRegistrationData& OriginOpType(const char* name) {
     origins.emplace_back(name);
+    return *this;
+  }
+  OpRegistrationData& OriginOpType(const std::vector<ge::AscendString>& names) {
+    for (const ge::AscendString& name : names) origins.emplace_back(name.GetString());
     return *this;
   }
   OpRegistrationData& ParseParamsByOperatorFn(Parser function) {

@@ -1,0 +1,85 @@
+"""`gradient:` in the registry, and `opwright check` on it."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from opwright.codegen.diagnostics import SourceError
+from opwright.codegen.loader import load_registry, read_declaration
+from opwright.codegen.yaml_text import op_yaml, without_docs
+
+from helpers import ROOT, edit, write
+from opwright import testing
+
+WITH_GRADIENTS = ["Affine", "Product", "Head", "Above", "Join"]
+PAIR = """
+    schema: 1
+    ops:
+      F:
+        kernel: false
+        inputs: {x: "float32[n]", ids: "int32[n]", w: "optional float32[]"}
+        attrs: {eps: float = 1}
+        outputs: {y: "float32[n]"}
+        gradient: G
+      G:
+        kernel: false
+        inputs: {grad_y: "float32[n]", x_shape: "shape[n]"}
+        attrs: {eps: float}
+        outputs: {grad_x: "float32[n]"}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("gradient: G", "gradient: H", "no op is named 'H'"),
+        ("x_shape:", "z_shape:", "input 'z_shape' matches nothing; it may be grad_y, ids,"),
+        ("grad_y:", "y:", "takes the gradient of no output"),
+        ("{eps: float}", "{epsilon: float = 1}", "attribute 'epsilon' matches none"),
+        ("{eps: float}", "{eps: int}", "attribute 'eps' must be float"),
+        ("grad_x:", "dx:", "output 'dx' matches nothing"),
+        ("grad_x:", "grad_ids:", "never a float"),
+        ('x_shape: "shape[n]"', 'w: "float32[]"', "'w' must be optional"),
+        ('x_shape: "shape[n]"', 'ids: "int64[n]"', "none of the dtypes of 'ids'"),
+        ('"shape[n]"', '"float32[1]"', "must have integer dtypes"),
+    ],
+)
+def test_a_name_that_matches_nothing_is_an_error(tmp_path, old, new, cause):
+    assert load_registry(write(tmp_path, {"ops.yaml": PAIR})).ops[0].gradient == "G"
+    edit(tmp_path / "ops.yaml", old, new)
+    with pytest.raises(SourceError, match=f"ops.yaml:8:15: .*{cause}"):
+        load_registry(tmp_path)
+
+
+@pytest.mark.parametrize("folder", [".", "examples/onnx_ops", "tests/frameworks/project"])
+def test_the_rules_that_a_fake_kernel_reads_are_the_registrys(folder):
+    for op in map(without_docs, load_registry(ROOT / folder).ops):
+        read = read_declaration(op_yaml(op))
+        assert (read.ports, read.lets, read.bounded) == (op.ports, op.lets, op.bounded)
+        assert read.attrs == tuple(
+            replace(attr, python_name=None, ge_default=attr.default) for attr in op.attrs
+        )
+
+
+def test_right_gradients_pass(project):
+    report = testing.assert_conforms(project, WITH_GRADIENTS, examples=0)
+    assert all(op.slopes > 50 for op in report.ops), report
+
+
+def test_wrong_gradients_are_found(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "zoo", ignore=shutil.ignore_patterns("build"))
+    for name, old, new in (
+        ("affine", "[i % args.n] += upstream", "[i % args.n] = upstream"),
+        ("product", "conjugate(args.b[i])", "args.b[i]"),
+        ("head", "args.grad_x.end(), T(0)", "args.grad_x.end(), T(1)"),
+        ("above", "args.grad_x[args.places[i]]", "args.grad_x[i]"),
+        ("join", "* args.weight()", "* args.weight() * T(0.9)"),
+    ):
+        edit(copy / f"aicpu_kernels/{name}_grad.cc", old, new)
+    findings = testing.check(copy, WITH_GRADIENTS, examples=0).findings
+    assert [(each.op, each.kind) for each in findings] == [(x, "gradient") for x in WITH_GRADIENTS]
+    assert "AffineGrad gives" in findings[0].message
+    assert "for 'scale' at [" in findings[0].message
+    assert findings[0].replay.endswith("--ops Affine")
+    specs = {"Join": testing.OpSpec(check_gradient=False)}
+    assert testing.check(copy, "Join", specs=specs, examples=0).ok
