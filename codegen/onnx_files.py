@@ -35,7 +35,7 @@ def is_standard(node: Any) -> bool:
     return domain_of(node) == STANDARD_DOMAIN and onnx.defs.has(node.op_type)
 
 
-def _subgraphs(node: Any) -> Iterator[Any]:
+def subgraphs(node: Any) -> Iterator[Any]:
     for attribute in node.attribute:
         yield from (*attribute.graphs, *[attribute.g] * attribute.HasField("g"))
 
@@ -43,7 +43,7 @@ def _subgraphs(node: Any) -> Iterator[Any]:
 def graphs_in(graph: Any) -> Iterator[Any]:
     """It, and every subgraph within it."""
     yield graph
-    for inner in (inner for node in graph.node for inner in _subgraphs(node)):
+    for inner in (inner for node in graph.node for inner in subgraphs(node)):
         yield from graphs_in(inner)
 
 
@@ -67,7 +67,7 @@ def _damage_in(graph: Any, outer: set[str]) -> Iterator[str]:
             return
         for name in (name for name in node.input if name and name not in known):
             yield f"{label_of(node)} reads {name!r}, which nothing before it gives"
-        for inner in _subgraphs(node):
+        for inner in subgraphs(node):
             yield from _damage_in(inner, known)
         known.update(node.output)
     yield from (f"nothing gives output {x.name!r}" for x in graph.output if x.name not in known)

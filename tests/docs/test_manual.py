@@ -17,6 +17,9 @@ def has_examples(page):
 
 @pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
+    if "import torch" in page.read_text("utf-8"):
+        pytest.importorskip("torch")
+        pytest.importorskip("onnxscript")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     follower = Path(__file__).with_name("run_page.py")
     run(sys.executable, follower, page, cwd=tmp_path, env={"PATH": path})

@@ -248,12 +248,15 @@ def test_the_file_for_atc(convert):
     assert command[2].endswith("/for atc/out.onnx")
 
 
-def test_an_output_of_constants_starts_from_constant_nodes(convert):
-    tensors = [onnx.numpy_helper.from_array(X, name) for name in ("c", "w")]
-    nodes = [ours("Affine", ["c"], ["z"]), helper.make_node("Add", ["x", "w"], ["y"])]
-    model, _ = convert(model_of(nodes, outputs=[value("y"), value("z")], initializer=tensors))
-    assert [node.op_type for node in model.graph.node] == [*["Constant"] * 3, "Affine", "Add"]
-    assert [tensor.name for tensor in model.graph.initializer] == ["w"]
+def test_an_output_that_is_linked_to_no_input_is_refused(convert):
+    nodes = [ours("Affine", ["c"], ["z"]), helper.make_node("Add", ["x", "x"], ["y"])]
+    ends = {
+        "outputs": [value("y"), value("z")],
+        "initializer": [onnx.numpy_helper.from_array(X, "c")],
+    }
+    assert "output 'z' is linked to no input" in convert(model_of(nodes, **ends), status=1)
+    nodes[1].input[1] = "c"
+    assert convert(model_of(nodes, **ends))
 
 
 def test_what_the_parser_would_get_wrong_is_refused(convert):

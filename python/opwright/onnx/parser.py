@@ -1,9 +1,10 @@
 """Makes up for what GE's ONNX parser would get wrong in a valid model, or refuses it."""
 
+from collections import defaultdict
 from typing import Any
 
 from ..codegen import onnx_files
-from ..codegen.onnx_files import nodes_in, onnx
+from ..codegen.onnx_files import nodes_in
 from ..model import UNKNOWN_RANK
 from .models import Names, refuse
 
@@ -13,19 +14,21 @@ def fed_inputs(graph: Any) -> list[Any]:
     return [value for value in graph.input if value.name not in constants]
 
 
-def _keep_constant_outputs(graph: Any) -> None:
-    """The parser drops a node that is connected neither to an input nor to a Constant node."""
-    fed = {value.name for value in fed_inputs(graph)}
-    for node in graph.node:
-        fed.update(filter(None, () if fed.isdisjoint(node.input) else node.output))
-    wanted = {x.name for x in graph.output} - fed - {x.name for x in graph.initializer}
-    for node in reversed(graph.node):
-        wanted.update(filter(None, () if wanted.isdisjoint(node.output) else node.input))
-    for tensor in [x for x in graph.initializer if x.name in wanted and not x.external_data]:
-        graph.node.insert(0, onnx.helper.make_node("Constant", [], [tensor.name], value=tensor))
-        for listed in [value for value in graph.input if value.name == tensor.name]:
-            graph.input.remove(listed)
-        graph.initializer.remove(tensor)
+def _dropped_outputs(graph: Any) -> list[str]:
+    """The parser keeps only the nodes that are linked to an input, in either direction."""
+    neighbours: dict[Any, list[Any]] = defaultdict(list)
+    for index, node in enumerate(graph.node):
+        inner = (x for each in onnx_files.subgraphs(node) for x in onnx_files.graphs_in(each))
+        captured = (name for each in inner for other in each.node for name in other.input)
+        for name in filter(None, (*node.input, *node.output, *captured)):
+            neighbours[name].append(index)
+            neighbours[index].append(name)
+    reached, pending = set(), [value.name for value in fed_inputs(graph)]
+    while pending:
+        reached.add(item := pending.pop())
+        pending += neighbours.pop(item, ())
+    reached.update(tensor.name for tensor in graph.initializer)
+    return [value.name for value in graph.output if value.name not in reached]
 
 
 def _name_nodes(model: Any) -> None:
@@ -44,8 +47,11 @@ def suit_the_parser(model: Any) -> None:
         for tensor in onnx_files.tensors_in(model)
         if any(b"\0" in text for text in tensor.string_data)
     ]
-    refuse(faults + ["it has no input, and GE needs one"] * (not fed_inputs(model.graph)))
-    _keep_constant_outputs(model.graph)
+    faults += (
+        f"output {name!r} is linked to no input, so GE would drop it"
+        for name in _dropped_outputs(model.graph)
+    )
+    refuse(faults if fed_inputs(model.graph) else ["it has no input, and GE needs one"])
     _name_nodes(model)
     for type in (x.type.tensor_type for x in model.graph.input if x.type.HasField("tensor_type")):
         if not type.HasField("shape"):
