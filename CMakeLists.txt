@@ -11,9 +11,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${OPWRIGHT_WARNINGS_AS_ERRORS}>:-Werror>)
 
 if(OPWRIGHT_PYTHON)
-  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+  find_package(Python 3.14 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 else()
-  find_package(Python 3.11 COMPONENTS Interpreter)
+  find_package(Python 3.14 COMPONENTS Interpreter)
 endif()
 
 # Generated files are committed, so a machine that cannot run the generator can still build.

@@ -112,6 +112,6 @@ def evaluate(tokens: Sequence[Token], names: Mapping[str, Value]) -> Value:
                     readers.get(token.kind, lambda text: _unescape(text).decode())(token.text)
                 )
         value: Value = _fold(ast.parse("".join(parts).strip(), mode="eval").body, atoms)
-    except (SyntaxError, TypeError, ArithmeticError, RecursionError, MemoryError):
+    except SyntaxError, TypeError, ArithmeticError, RecursionError, MemoryError:
         raise ValueError("it is not a plain constant") from None
     return value

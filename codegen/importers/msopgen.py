@@ -92,7 +92,7 @@ class _OpReader:
                     [self.dtype(name, word) for word in value] if depth else self.dtype(name, value)
                 )
             default = as_kind(value, kind, depth)
-        except (ValueError, TypeError, RecursionError):
+        except ValueError, TypeError, RecursionError:
             raise problem(
                 self.where, f"the default of '{name}', {value!r}, is not of type {written}"
             ) from None
@@ -147,7 +147,7 @@ def read_msopgen(path: Path, found: Found) -> None:
         raise problem(
             Location(str(path), error.lineno, error.colno), f"invalid JSON: {error.msg}"
         ) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise problem(
             Location(str(path)), "the JSON nests too deeply, or has an absurd number"
         ) from None

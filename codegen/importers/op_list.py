@@ -129,7 +129,7 @@ def read_op_list(path: Path, found: Found, is_text: bool) -> None:
     except text_format.ParseError as error:
         where = Location(str(path), error.GetLine() or 1, error.GetColumn() or 1)
         raise problem(where, f"not a TensorFlow OpList: {str(error)[:200]}") from None
-    except (DecodeError, RecursionError, ValueError):
+    except DecodeError, RecursionError, ValueError:
         message_text = (
             "not a binary TensorFlow OpList; name a text one .pbtxt, a header .h, and "
             "msopgen's file .json"

@@ -34,7 +34,9 @@ def apply(operator: Operator, *operands: Expr) -> Expr:
     signature = operator.rule(operands)
     if signature is None:
         raise Mismatch(operator, operands)
-    return Apply(signature.result, operator, tuple(map(convert, operands, signature.parameters)))
+    return Apply(
+        signature.result, operator, tuple(map(convert, operands, signature.parameters, strict=True))
+    )
 
 
 def value_of(expr: Expr) -> Expr:

@@ -127,7 +127,7 @@ class Typer:
                 branches = self.expression(body), self.expression(other)
                 return apply(operators.IF, self.test(test), *branches)
             case ast.Compare(left, ops, rest):
-                links = map(self._compare, ops, [left, *rest], rest)
+                links = map(self._compare, ops, [left, *rest[:-1]], rest, strict=True)
                 return reduce(partial(apply, SYMBOLS["and"]), links)
             case ast.Attribute(tensor, "shape"):
                 return apply(operators.SHAPE, self.expression(tensor))
@@ -261,7 +261,9 @@ class Typer:
                     apply(operators.IF, rises, first, last),
                     apply(operators.IF, rises, last, before),
                 )
-        return apply(operators.SLICE, items, *map(building.or_else, (start, stop), ends), *steps)
+        return apply(
+            operators.SLICE, items, *map(building.or_else, (start, stop), ends, strict=True), *steps
+        )
 
     def _list(self, elements: list[ast.expr]) -> Expr:
         parts: list[Expr] = []
@@ -311,7 +313,7 @@ class Typer:
         if type.kind is not Kind.TUPLE or len(parts) != len(type.items):
             count = len(type.items) if type.kind is Kind.TUPLE else "one"
             raise self.refuse(node, f"each item is {as_value(type)}, which takes {count} name(s)")
-        return tuple(map(partial(self._assign, taken=taken), parts, type.items))
+        return tuple(map(partial(self._assign, taken=taken), parts, type.items, strict=True))
 
     def _call(self, node: ast.expr, name: str, args: list[ast.expr]) -> Expr:
         if name not in FUNCTIONS:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from ...model import BUILTIN_MARKS, Op, Port, Requirement, Subgraph
 from ...model.dtypes import DTYPES, INTEGERS, NAMED_SETS, expand
@@ -36,8 +35,6 @@ SHAPE_FUNCTION_KEYS = ("name", "reads")
 GRAPH_TYPES = ("graph", "list[graph]")
 MAX_SECTION_ENTRIES = 250
 
-T = TypeVar("T")
-
 
 class _OpReader:
     def __init__(self, name: str, node: Node, problems: Problems) -> None:
@@ -47,7 +44,7 @@ class _OpReader:
         self.broken: set[str] = set()
         self.complete = True
 
-    def attempt(self, read: Callable[[], T]) -> T | None:
+    def attempt[T](self, read: Callable[[], T]) -> T | None:
         try:
             return read()
         except SourceError as error:
@@ -55,12 +52,12 @@ class _OpReader:
             self.complete = False
             return None
 
-    def field(self, key: str, read: Callable[[Node, str], T], default: T) -> T:
+    def field[T](self, key: str, read: Callable[[Node, str], T], default: T) -> T:
         node = self.fields.get(key)
         value = self.attempt(lambda: read(node, f"`{key}`")) if node else None
         return default if value is None else value
 
-    def section(self, key: str, read: Callable[[str, Node], T]) -> dict[str, T]:
+    def section[T](self, key: str, read: Callable[[str, Node], T]) -> dict[str, T]:
         """Reads each entry, and goes on past the ones that have problems."""
         found: dict[str, T] = {}
         entries: dict[str, Node] = self.field(key, Node.entries, {})

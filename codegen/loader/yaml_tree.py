@@ -16,7 +16,7 @@ _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 
 @dataclass(slots=True)
 class Node:
-    value: "str | list[Node] | dict[str, Node]"
+    value: str | list[Node] | dict[str, Node]
     where: Location
     quoted: bool = False
     # Where the key is, for the value of a mapping.
@@ -65,19 +65,19 @@ class Node:
     def identifier(self, what: str) -> str:
         return identifier(self.text(what), self.where, what)
 
-    def items(self, what: str) -> "list[Node]":
+    def items(self, what: str) -> list[Node]:
         if not isinstance(self.value, list):
             raise self._refuse(what, "a list such as [a, b]")
         return self.value
 
-    def entries(self, what: str) -> "dict[str, Node]":
+    def entries(self, what: str) -> dict[str, Node]:
         if self.value == "" and not self.quoted:
             return {}
         if not isinstance(self.value, dict):
             raise self._refuse(what, "a mapping of `name: value` lines")
         return self.value
 
-    def fields(self, what: str, known: Collection[str], problems: Problems) -> "dict[str, Node]":
+    def fields(self, what: str, known: Collection[str], problems: Problems) -> dict[str, Node]:
         """The entries, of which any but the known ones are problems."""
         entries = self.entries(what)
         for key in entries.keys() - known:

@@ -1,7 +1,7 @@
 """An expression as C++, laid out as a formatter would. Its names are local variables."""
 
 import re
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ...model import Op, operators
 from ...model.expressions import Apply, Expr, Lambda, Literal, Name, Role, Target
@@ -40,21 +40,21 @@ def local_name(name: str) -> str:
 
 class Brackets(NamedTuple):
     opening: str
-    items: "list[Code]"
+    items: list[Code]
     closing: str
 
 
 class Infix(NamedTuple):
     symbol: str
-    operands: "list[Code]"
+    operands: list[Code]
 
 
 class Closure(NamedTuple):
     parameters: str
-    result: "Code"
+    result: Code
 
 
-Code: TypeAlias = str | Brackets | Infix | Closure
+type Code = str | Brackets | Infix | Closure
 
 
 def _flat(code: Code) -> str:

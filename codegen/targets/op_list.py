@@ -34,7 +34,7 @@ def _add_attr(proto: Any, attr: Attr) -> None:
     if attr.default is not None:
         try:
             added.default_value.CopyFrom(protos.attr_value(kind, attr.depth > 0, attr.default))
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise ValueError(f"TensorFlow cannot state the default of '{attr.name}'") from None
     if attr.minimum is not None:
         added.has_minimum, added.minimum = True, attr.minimum

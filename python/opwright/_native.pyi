@@ -1,12 +1,12 @@
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-_Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
-_Dims: TypeAlias = Sequence[int]
-_Input: TypeAlias = tuple[int, _Dims, _Dims, _Array | None]
-_Source: TypeAlias = tuple[int, str, int, _Dims, _Dims, int]
+type _Array = np.ndarray[Any, np.dtype[Any]]
+type _Dims = Sequence[int]
+type _Input = tuple[int, _Dims, _Dims, _Array | None]
+type _Source = tuple[int, str, int, _Dims, _Dims, int]
 
 def configure(
     error_type: Callable[[str], type[Exception]],

@@ -45,7 +45,7 @@ class SparseTensor:
             )
 
     @staticmethod
-    def _of_result(indices: Array, values: Array, dense_shape: Array) -> "SparseTensor":
+    def _of_result(indices: Array, values: Array, dense_shape: Array) -> SparseTensor:
         """An op's outputs need no checks."""
         tensor = object.__new__(SparseTensor)
         tensor.indices, tensor.values, tensor.dense_shape = indices, values, dense_shape

@@ -4,8 +4,6 @@
 None as an attribute means its default.
 """
 
-from __future__ import annotations
-
 from opwright.pytorch import declarations as _t
 
 from . import _registry

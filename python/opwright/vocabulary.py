@@ -312,7 +312,7 @@ def _read_in_bulk(path: str, data: bytes, dialect: _Dialect, first: int) -> Arra
                 ndmin=1,
                 encoding="latin-1",
             )
-    except (ValueError, OSError, EOFError, UserWarning):
+    except ValueError, OSError, EOFError, UserWarning:
         return None
     if not (counts.min() >= 0 and counts.max() < _TOO_LARGE):
         return None

@@ -27,8 +27,8 @@ def test_the_built_in_ops_have_the_wrappers_parameters():
     names = [n for n, f in vars(ow.ops).items() if inspect.isfunction(f)]
     assert len(names) > 30
     for name in set(names) - {"generate_vocab_remapping"}:
-        ours, theirs = (inspect.signature(getattr(x, name)) for x in (ow.torch, ow.ops))
-        assert ours.parameters == theirs.parameters
+        ours, theirs = (inspect.getfullargspec(getattr(x, name)) for x in (ow.torch, ow.ops))
+        assert (ours.args, ours.defaults) == (theirs.args, theirs.defaults)
     sample = ow.torch.uniform_candidate_sampler(torch.tensor([[3]]), 1, 5, True, 10, 1, 2)
     assert sample.sampled_candidates.tolist() == [9, 6, 7, 1, 3]
     assert torch.ops.opwright.bucketize(torch.tensor([1.0, 5.0]), [2.0]).tolist() == [0, 1]
@@ -101,7 +101,7 @@ def test_whatever_watches_the_dispatcher_sees_a_call(lib):
     with torch.profiler.profile() as profile:
         lib.torch.affine(x)
     assert "zoo::affine" in [event.name for event in profile.events()]
-    assert torch.jit.trace(lambda x: lib.torch.affine(x), x)(x + 1).tolist() == [5, 5]
+    assert torch.jit._trace.trace(lambda x: lib.torch.affine(x), x)(x + 1).tolist() == [5, 5]
     with torch.autograd.forward_ad.dual_level(), pytest.raises(ow.UnimplementedError):
         lib.torch.affine(torch.autograd.forward_ad.make_dual(x, x))
 

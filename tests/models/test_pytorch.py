@@ -170,7 +170,8 @@ def test_a_trace_would_freeze_the_result(call):
     def function(x):
         return x + torch.as_tensor(call(x)).sum()
 
-    for trace in (torch.jit.trace, lambda f, x: make_fx(f)(x)):
+    # The first is the tracer of the legacy ONNX exporter.
+    for trace in (torch.jit._trace.trace, lambda f, x: make_fx(f)(x)):
         with pytest.raises(ow.InvalidArgumentError, match="freeze its result"):
             trace(function, torch.ones(2))
     function(torch.ones(2))

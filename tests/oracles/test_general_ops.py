@@ -132,7 +132,7 @@ def test_derived_cases(op):
             continue
         try:
             expected = theirs()
-        except (tf.errors.InvalidArgumentError, tf.errors.FailedPreconditionError):
+        except tf.errors.InvalidArgumentError, tf.errors.FailedPreconditionError:
             given = [value for value in arguments.values() if isinstance(value, np.ndarray)]
             assert any(array.size <= 1 for array in given + ours)
             continue

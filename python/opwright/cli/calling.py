@@ -187,7 +187,7 @@ def bench(arguments: argparse.Namespace) -> None:
         print(f"  {label:17}{seconds * 1e6:12.2f} us")
 
 
-def add_commands(commands: "Commands") -> None:
+def add_commands(commands: Commands) -> None:
     for name, handler in (("run", run), ("bench", bench)):
         parser = add_command(commands, name, handler)
         parser.add_argument("op", metavar="OP")

@@ -3,17 +3,17 @@
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from ..project.layout import SDK, Project, locate
 
 if TYPE_CHECKING:
-    Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
+    type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 
 Handler = Callable[[argparse.Namespace], int | None]
 
 
-def add_command(commands: "Commands", name: str, handler: Handler) -> argparse.ArgumentParser:
+def add_command(commands: Commands, name: str, handler: Handler) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=handler.__doc__, description=handler.__doc__)
     parser.set_defaults(run=handler, project=None, source=[], include=[], define=[])
     return parser

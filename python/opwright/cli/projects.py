@@ -114,7 +114,7 @@ def cmake_dir(arguments: argparse.Namespace) -> None:
     print(SDK / "cmake")
 
 
-def add_commands(commands: "Commands") -> None:
+def add_commands(commands: Commands) -> None:
     add_command(commands, "new", new).add_argument("folder", type=Path, metavar="DIR")
 
     parser = add_command(commands, "gen", gen)

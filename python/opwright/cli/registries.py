@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .options import Commands
 
 
-def _registry(arguments: argparse.Namespace) -> "Registry":
+def _registry(arguments: argparse.Namespace) -> Registry:
     from ..codegen.classic import read_prototypes
     from ..codegen.loader import load_registry
 
@@ -116,7 +116,7 @@ def schema(arguments: argparse.Namespace) -> None:
     print(json.dumps(json_schema(), indent=2))
 
 
-def add_commands(commands: "Commands") -> None:
+def add_commands(commands: Commands) -> None:
     add_project(add_command(commands, "list", list_ops), or_builtin=True)
 
     parser = add_command(commands, "show", show)

@@ -4,13 +4,11 @@ The loader spells out what Python leaves implicit: conversions, truth values and
 all applications of operators. So whatever reads a tree needs to know only these few nodes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from .value_types import Type
 
@@ -98,7 +96,7 @@ class Apply(Expr):
 
 
 # What a `for` assigns to.
-Target: TypeAlias = Name | tuple["Target", ...]
+type Target = Name | tuple["Target", ...]
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,15 @@
 """An op's declaration. Its rules are expressions, which only the generator and the checks load."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from .dtypes import expand
 
 if TYPE_CHECKING:
     from .expressions import Expr
 
-Value: TypeAlias = int | float | bool | str | tuple["Value", ...]
+type Value = int | float | bool | str | tuple["Value", ...]
 
 SCHEMA_VERSION = 1
 DEFAULT_NAME = "custom_ops"

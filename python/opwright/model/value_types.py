@@ -1,7 +1,5 @@
 """The types of the values in an expression."""
 
-from __future__ import annotations
-
 from enum import Enum
 from typing import NamedTuple
 

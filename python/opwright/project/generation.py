@@ -38,7 +38,7 @@ def _generate(project: Project, progress: bool) -> str:
             digest_of(project.root / path) == digest for path, digest in digests.items()
         ):
             return str(name)
-    except (OSError, ValueError, AttributeError):
+    except OSError, ValueError, AttributeError:
         pass
     from ..codegen.generate import generate, scaffold_kernels
     from ..codegen.loader import load_registry

@@ -69,7 +69,7 @@ def _existing(paths: Iterable[PathLike] | PathLike) -> tuple[Path, ...]:
 
 
 def locate(
-    project: "PathLike | Iterable[PathLike] | Project | None" = None,
+    project: PathLike | Iterable[PathLike] | Project | None = None,
     sources: Iterable[PathLike] = (),
     include_dirs: Iterable[PathLike] = (),
     defines: Iterable[str] | Mapping[str, object] = (),

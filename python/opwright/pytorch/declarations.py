@@ -1,7 +1,6 @@
 """The names that a generated `torch` module uses, as `runtime.declarations` has them for `ops`."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import torch
 
@@ -21,10 +20,10 @@ __all__ = [
     "Text",
 ]
 
-Tensor: TypeAlias = torch.Tensor | complex | Sequence[Any]
-Tensors: TypeAlias = Sequence[Tensor]
-Result: TypeAlias = torch.Tensor
-Results: TypeAlias = list[torch.Tensor]
+type Tensor = torch.Tensor | complex | Sequence[Any]
+type Tensors = Sequence[Tensor]
+type Result = torch.Tensor
+type Results = list[torch.Tensor]
 
-DType: TypeAlias = torch.dtype | str
-List: TypeAlias = Sequence[Any]
+type DType = torch.dtype | str
+type List = Sequence[Any]

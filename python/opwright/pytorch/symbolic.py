@@ -37,7 +37,7 @@ class Operand:
     def __init__(self, shape: Sequence[Any], values: Sequence[Any] | None = None) -> None:
         self.shape, self._values = list(shape), values
 
-    def ravel(self) -> "Operand":
+    def ravel(self) -> Operand:
         return self
 
     def tolist(self) -> list[Any]:

@@ -32,7 +32,7 @@ def as_array(op: str, port: str, tensor: Any) -> Array:
         raise refuse_device(op, port, tensor.device)
     try:
         array: Array = tensor.numpy(force=tensor.requires_grad)
-    except (TypeError, RuntimeError):
+    except TypeError, RuntimeError:
         if tensor.layout is not torch.strided:
             cause = f"input '{port}' is sparse; pass {port}.to_dense()"
             raise InvalidArgumentError(f"{op}: {cause}") from None

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from math import inf as INFINITY
 from math import nan as NAN
-from typing import Any, NamedTuple, SupportsFloat, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, SupportsFloat, SupportsIndex
 
 import numpy as np
 
@@ -28,16 +28,16 @@ __all__ = [
 ]
 
 # An array, nested lists, a CPU tensor of another library, or a graph value.
-Tensor: TypeAlias = Any
-Tensors: TypeAlias = Sequence[Tensor]
+type Tensor = Any
+type Tensors = Sequence[Tensor]
 # A graph value instead, when an input is one.
-Result: TypeAlias = Array
-Results: TypeAlias = list[Array]
+type Result = Array
+type Results = list[Array]
 
-Int: TypeAlias = SupportsIndex
-Float: TypeAlias = SupportsFloat
-Bool: TypeAlias = bool | np.bool_
-Text: TypeAlias = str | bytes | os.PathLike[str]
-DType: TypeAlias = str | type | np.dtype[Any]
-Shape: TypeAlias = Iterable[SupportsIndex | None]
-List: TypeAlias = Sequence[Any] | Array
+type Int = SupportsIndex
+type Float = SupportsFloat
+type Bool = bool | np.bool_
+type Text = str | bytes | os.PathLike[str]
+type DType = str | type | np.dtype[Any]
+type Shape = Iterable[SupportsIndex | None]
+type List = Sequence[Any] | Array

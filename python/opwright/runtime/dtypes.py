@@ -1,13 +1,13 @@
 """Dtypes by name, as NumPy has them and as GE numbers them."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from ..errors import UnimplementedError
 from ..model.dtypes import DTYPES, GE_NUMBERS
 
-Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+type Array = np.ndarray[Any, np.dtype[Any]]
 
 GE_UNDEFINED = DTYPES["undefined"].ge_number or 0
 NAMES = {number: name for name, number in GE_NUMBERS.items()}

@@ -1,7 +1,7 @@
 """The function forms of an op, whose calls share state by attribute values."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from .. import _native
 from ..model import Op
@@ -11,10 +11,8 @@ from .conventions import BY_PORT, ByPort, Flat
 from .op import CompiledOp
 from .state import SharedState
 
-Returns = TypeVar("Returns")
 
-
-class Entry(CompiledOp, Generic[Returns]):
+class Entry[Returns](CompiledOp):
     """What a generated wrapper calls. A repeated call goes from here to the kernel in C++."""
 
     def __init__(self, declaration: Op, result_type: type | None = None) -> None:

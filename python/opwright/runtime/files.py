@@ -85,7 +85,7 @@ def _read(reader: Callable[..., Any], path: str, attrs: _Watched, label: str) ->
         return reader(path, attrs)
     except OpError:
         raise
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise NotFoundError(f"{label} does not exist") from None
     except OSError as error:
         raise InvalidArgumentError(f"{label} cannot be read: {error.strerror}") from None

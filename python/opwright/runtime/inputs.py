@@ -1,7 +1,7 @@
 """A call's inputs: sorted into ports, given their dtypes, and converted."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +14,9 @@ from .tensor_spec import TensorSpec
 
 MAX_LIST_LENGTH = 65536
 
-Operand: TypeAlias = Array | TensorSpec
+type Operand = Array | TensorSpec
 # The tensors of each port: none for an absent one, any number for a list.
-Groups: TypeAlias = list[list[Operand]]
+type Groups = list[list[Operand]]
 
 
 def dtype_of(operand: Operand) -> str | None:

@@ -1,9 +1,10 @@
 """Compiled projects, and the table in which ops are found by name."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any
 
 from .. import _native
 from ..errors import NotFoundError, UnimplementedError, did_you_mean, error_type
@@ -15,18 +16,17 @@ from .dtypes import Array, numpy_dtype
 from .entry import Entry
 from .op import Origin
 from .tensor_spec import TensorSpec
-from .tracing import uses_torch_ops
 
 INSTALLED = os.path.dirname(_native.__file__)
 BUILTIN_PATH = os.path.join(INSTALLED, "lib", "libopwright_ops.so")
 
-Runnable: TypeAlias = Entry[Any] | BareKernel
+type Runnable = Entry[Any] | BareKernel
 
 # The library that was loaded last wins a name.
 visible: dict[str | bytes, Runnable] = {}
 # Every library that was ever loaded, since their op objects may still be in use. The one that was
 # published last is last.
-loaded: list["Library"] = []
+loaded: list[Library] = []
 
 _native.configure(error_type, numpy_dtype, arrays.always_becomes)
 
@@ -80,7 +80,7 @@ class Library:
         visible.update(table.items())
         for name in visible.keys() - table.keys():
             del visible[name]
-        if self.origin and uses_torch_ops():
+        if self.origin and sys.modules.get("torch"):
             self.publish_to_torch()
 
     def publish_to_torch(self) -> None:

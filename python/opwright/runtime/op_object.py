@@ -2,16 +2,16 @@
 
 import reprlib
 from collections.abc import Callable
-from typing import Any, Generic
+from typing import Any
 
 from .. import _native
 from .binding import Binding, bind_in_order
 from .calling import recipe
-from .entry import Entry, Returns
+from .entry import Entry
 from .state import OwnState
 
 
-class OpObject(Generic[Returns]):
+class OpObject[Returns]:
     """An op with its attributes bound and state of its own, which it frees and pickles.
 
     `opwright.pickling` gives it its `__reduce__`, since unpickling may have to build a project.

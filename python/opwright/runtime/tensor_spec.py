@@ -72,7 +72,7 @@ class TensorSpec:
             self.max_shape = tuple(bound if dim is None else dim for dim, bound in pairs)
 
     @staticmethod
-    def from_ge(dtype: int, dims: Sequence[int], max_dims: Sequence[int]) -> "TensorSpec":
+    def from_ge(dtype: int, dims: Sequence[int], max_dims: Sequence[int]) -> TensorSpec:
         return TensorSpec(
             NAMES.get(dtype), None if tuple(dims) == UNKNOWN_RANK else dims, max_dims or None
         )

@@ -10,12 +10,6 @@ def is_tensor(value: object) -> bool:
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
-def uses_torch_ops() -> bool:
-    """Whether the program has ops of ours in `torch.ops`, or a PyTorch known to take them."""
-    version = getattr(sys.modules.get("torch"), "__version__", None)
-    return "opwright.pytorch" in sys.modules or (version is not None and version >= "2.13")
-
-
 def refuse_if_traced(value: object) -> None:
     """Raises ValueError with the end of a sentence about the value."""
     if not is_tensor(value):

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..runtime.dtypes import Array, name_of
 from ..runtime.tensor_spec import GraphValue
 from ..sparse import SparseTensor
 
-Operand: TypeAlias = Array | SparseTensor
+type Operand = Array | SparseTensor
 
 _CONTAINERS = (list, tuple, set, frozenset, range)
 _MAX_RANK = 32

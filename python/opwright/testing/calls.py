@@ -41,7 +41,7 @@ class Call(NamedTuple):
     groups: Groups
 
     @staticmethod
-    def of(op: Runnable, arguments: Arguments) -> "Call":
+    def of(op: Runnable, arguments: Arguments) -> Call:
         if isinstance(op, BareKernel):
             given = (arguments.get(key) for key in ("attrs", "outputs"))
             binding, inputs = op.bind(arguments.get("inputs", ()), *given)
@@ -53,7 +53,7 @@ class Call(NamedTuple):
         return Call.bound(binding, inputs)
 
     @staticmethod
-    def bound(binding: Binding, inputs: Sequence[Any]) -> "Call":
+    def bound(binding: Binding, inputs: Sequence[Any]) -> Call:
         groups = binding.group(inputs)
         if not all(isinstance(operand, np.ndarray) for group in groups for operand in group):
             raise InvalidArgumentError(

@@ -178,4 +178,5 @@ class GradientTrial:
             return self._rng.uniform(0.5, 2, output.shape) * self._rng.choice((-1, 1), output.shape)
 
         weights: Array = draw() + 1j * draw() if output.dtype.kind == "c" else draw()
-        return np.asarray(weights).astype(output.dtype)
+        weights = np.asarray(weights, output.dtype)
+        return weights

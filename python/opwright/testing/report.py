@@ -79,6 +79,7 @@ class Report:
                 _count,
                 (len(self.ops), self.launches, len(self.findings)),
                 ("op", "launch", "finding"),
+                strict=True,
             )
         )
         counts += f"; {sum(op.compared for op in self.ops)} calls compared with a reference"
