@@ -1,6 +1,6 @@
 """ONNX models as files, and what is in them. It needs the `onnx` extra."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -111,13 +111,32 @@ def is_model(path: Path) -> bool:
         return False
 
 
-def with_functions_inlined(model: Any, kept: Collection[tuple[str, str]] = ()) -> Any:
-    """Calls of the functions in `kept`, by domain and name, stay as custom nodes."""
-    chosen = [(x.domain, x.name) for x in model.functions if (x.domain, x.name) not in kept]
+def _inline(model: Any, functions: Mapping[tuple[str, str], Any]) -> Any:
+    # The inliner drops an attribute that a call leaves to the function's default.
+    for node in nodes_in(model):
+        function, stated = (
+            functions.get((node.domain, node.op_type)),
+            {x.name for x in node.attribute},
+        )
+        node.attribute.extend(
+            x for x in (function.attribute_proto if function else ()) if x.name not in stated
+        )
     try:
-        model = inliner.inline_selected_functions(model, chosen) if chosen else model
+        return inliner.inline_selected_functions(model, list(functions))
     except (RuntimeError, onnx.checker.ValidationError) as error:
         raise InvalidArgumentError(f"the model's functions cannot be inlined: {error}") from None
+
+
+def with_functions_inlined(model: Any, kept: Collection[tuple[str, str]] = ()) -> Any:
+    """Calls of the functions in `kept`, by domain and name, stay as custom nodes."""
+    left = {(x.domain, x.name): x for x in model.functions if (x.domain, x.name) not in kept}
+    while left:
+        # Callers first, so that each call has its final attributes by its own turn.
+        bodies = (graph for function in left.values() for graph in graphs_in(function))
+        called = {(node.domain, node.op_type) for graph in bodies for node in graph.node}
+        if not (outermost := {key: x for key, x in left.items() if key not in called}):
+            raise InvalidArgumentError("the model's functions call each other in a circle")
+        model, left = _inline(model, outermost), {k: x for k, x in left.items() if k in called}
     del model.functions[:]
     return model
 

@@ -3,7 +3,7 @@
 
 namespace domi {
 
-static Status ParseAllCandidateSampler(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxAllCandidateSampler(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("num_true");
   node.Copy<int64_t>("num_sampled");
@@ -16,10 +16,10 @@ static Status ParseAllCandidateSampler(const ge::Operator& from, ge::Operator& t
 REGISTER_CUSTOM_OP("AllCandidateSampler")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::AllCandidateSampler", "AllCandidateSampler"))
-    .ParseParamsByOperatorFn(ParseAllCandidateSampler)
+    .ParseParamsByOperatorFn(ParseOnnxAllCandidateSampler)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseUniformCandidateSampler(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxUniformCandidateSampler(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("num_true");
   node.Copy<int64_t>("num_sampled");
@@ -34,10 +34,10 @@ REGISTER_CUSTOM_OP("UniformCandidateSampler")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::UniformCandidateSampler",
                                       "UniformCandidateSampler"))
-    .ParseParamsByOperatorFn(ParseUniformCandidateSampler)
+    .ParseParamsByOperatorFn(ParseOnnxUniformCandidateSampler)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseLogUniformCandidateSampler(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxLogUniformCandidateSampler(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("num_true");
   node.Copy<int64_t>("num_sampled");
@@ -52,10 +52,10 @@ REGISTER_CUSTOM_OP("LogUniformCandidateSampler")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::LogUniformCandidateSampler",
                                       "LogUniformCandidateSampler"))
-    .ParseParamsByOperatorFn(ParseLogUniformCandidateSampler)
+    .ParseParamsByOperatorFn(ParseOnnxLogUniformCandidateSampler)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseStatelessLogUniformCandidateSampler(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxStatelessLogUniformCandidateSampler(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("num_true");
   node.Copy<int64_t>("num_sampled");
@@ -68,10 +68,10 @@ REGISTER_CUSTOM_OP("StatelessLogUniformCandidateSampler")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::StatelessLogUniformCandidateSampler",
                                       "StatelessLogUniformCandidateSampler"))
-    .ParseParamsByOperatorFn(ParseStatelessLogUniformCandidateSampler)
+    .ParseParamsByOperatorFn(ParseOnnxStatelessLogUniformCandidateSampler)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseLearnedUnigramCandidateSampler(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxLearnedUnigramCandidateSampler(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("num_true");
   node.Copy<int64_t>("num_sampled");
@@ -86,10 +86,10 @@ REGISTER_CUSTOM_OP("LearnedUnigramCandidateSampler")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::LearnedUnigramCandidateSampler",
                                       "LearnedUnigramCandidateSampler"))
-    .ParseParamsByOperatorFn(ParseLearnedUnigramCandidateSampler)
+    .ParseParamsByOperatorFn(ParseOnnxLearnedUnigramCandidateSampler)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseThreadUnsafeUnigramCandidateSampler(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxThreadUnsafeUnigramCandidateSampler(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("num_true");
   node.Copy<int64_t>("num_sampled");
@@ -104,10 +104,10 @@ REGISTER_CUSTOM_OP("ThreadUnsafeUnigramCandidateSampler")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::ThreadUnsafeUnigramCandidateSampler",
                                       "ThreadUnsafeUnigramCandidateSampler"))
-    .ParseParamsByOperatorFn(ParseThreadUnsafeUnigramCandidateSampler)
+    .ParseParamsByOperatorFn(ParseOnnxThreadUnsafeUnigramCandidateSampler)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseFixedUnigramCandidateSampler(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxFixedUnigramCandidateSampler(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("num_true");
   node.Copy<int64_t>("num_sampled");
@@ -128,10 +128,10 @@ REGISTER_CUSTOM_OP("FixedUnigramCandidateSampler")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::FixedUnigramCandidateSampler",
                                       "FixedUnigramCandidateSampler"))
-    .ParseParamsByOperatorFn(ParseFixedUnigramCandidateSampler)
+    .ParseParamsByOperatorFn(ParseOnnxFixedUnigramCandidateSampler)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseComputeAccidentalHits(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxComputeAccidentalHits(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("num_true");
   node.Copy<int64_t>("seed");
@@ -143,10 +143,10 @@ REGISTER_CUSTOM_OP("ComputeAccidentalHits")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::ComputeAccidentalHits",
                                       "ComputeAccidentalHits"))
-    .ParseParamsByOperatorFn(ParseComputeAccidentalHits)
+    .ParseParamsByOperatorFn(ParseOnnxComputeAccidentalHits)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseDenseToDenseSetOperation(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxDenseToDenseSetOperation(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<std::string>("set_operation");
   node.Copy<bool>("validate_indices");
@@ -157,10 +157,10 @@ REGISTER_CUSTOM_OP("DenseToDenseSetOperation")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::DenseToDenseSetOperation",
                                       "DenseToDenseSetOperation"))
-    .ParseParamsByOperatorFn(ParseDenseToDenseSetOperation)
+    .ParseParamsByOperatorFn(ParseOnnxDenseToDenseSetOperation)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseDenseToSparseSetOperation(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxDenseToSparseSetOperation(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<std::string>("set_operation");
   node.Copy<bool>("validate_indices");
@@ -171,10 +171,10 @@ REGISTER_CUSTOM_OP("DenseToSparseSetOperation")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::DenseToSparseSetOperation",
                                       "DenseToSparseSetOperation"))
-    .ParseParamsByOperatorFn(ParseDenseToSparseSetOperation)
+    .ParseParamsByOperatorFn(ParseOnnxDenseToSparseSetOperation)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseSparseToSparseSetOperation(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxSparseToSparseSetOperation(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<std::string>("set_operation");
   node.Copy<bool>("validate_indices");
@@ -185,10 +185,10 @@ REGISTER_CUSTOM_OP("SparseToSparseSetOperation")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::SparseToSparseSetOperation",
                                       "SparseToSparseSetOperation"))
-    .ParseParamsByOperatorFn(ParseSparseToSparseSetOperation)
+    .ParseParamsByOperatorFn(ParseOnnxSparseToSparseSetOperation)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseSetSize(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxSetSize(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<bool>("validate_indices");
   return node.Finish();
@@ -197,10 +197,10 @@ static Status ParseSetSize(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("SetSize")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::SetSize", "SetSize"))
-    .ParseParamsByOperatorFn(ParseSetSize)
+    .ParseParamsByOperatorFn(ParseOnnxSetSize)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseIdentity(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxIdentity(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   return node.Finish();
 }
@@ -208,10 +208,10 @@ static Status ParseIdentity(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("Identity")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::Identity", "OpwrightIdentity"))
-    .ParseParamsByOperatorFn(ParseIdentity)
+    .ParseParamsByOperatorFn(ParseOnnxIdentity)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseNoOp(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxNoOp(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   return node.Finish();
 }
@@ -219,10 +219,10 @@ static Status ParseNoOp(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("NoOp")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::NoOp", "NoOp"))
-    .ParseParamsByOperatorFn(ParseNoOp)
+    .ParseParamsByOperatorFn(ParseOnnxNoOp)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseLoopCond(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxLoopCond(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   return node.Finish();
 }
@@ -230,10 +230,10 @@ static Status ParseLoopCond(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("LoopCond")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::LoopCond", "LoopCond"))
-    .ParseParamsByOperatorFn(ParseLoopCond)
+    .ParseParamsByOperatorFn(ParseOnnxLoopCond)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseSqueeze(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxSqueeze(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<std::vector<int64_t>>("squeeze_dims");
   return node.Finish();
@@ -242,10 +242,10 @@ static Status ParseSqueeze(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("Squeeze")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::Squeeze", "OpwrightSqueeze"))
-    .ParseParamsByOperatorFn(ParseSqueeze)
+    .ParseParamsByOperatorFn(ParseOnnxSqueeze)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseFill(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxFill(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   return node.Finish();
 }
@@ -253,10 +253,10 @@ static Status ParseFill(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("Fill")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::Fill", "Fill"))
-    .ParseParamsByOperatorFn(ParseFill)
+    .ParseParamsByOperatorFn(ParseOnnxFill)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseCast(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxCast(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<ge::DataType>("DstT");
   node.Copy<bool>("Truncate");
@@ -266,10 +266,10 @@ static Status ParseCast(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("Cast")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::Cast", "OpwrightCast"))
-    .ParseParamsByOperatorFn(ParseCast)
+    .ParseParamsByOperatorFn(ParseOnnxCast)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseSparseToDense(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxSparseToDense(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<bool>("validate_indices");
   return node.Finish();
@@ -278,10 +278,10 @@ static Status ParseSparseToDense(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("SparseToDense")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::SparseToDense", "SparseToDense"))
-    .ParseParamsByOperatorFn(ParseSparseToDense)
+    .ParseParamsByOperatorFn(ParseOnnxSparseToDense)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseAdd(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxAdd(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   return node.Finish();
 }
@@ -289,10 +289,10 @@ static Status ParseAdd(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("Add")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::Add", "OpwrightAdd"))
-    .ParseParamsByOperatorFn(ParseAdd)
+    .ParseParamsByOperatorFn(ParseOnnxAdd)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseMul(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxMul(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   return node.Finish();
 }
@@ -300,10 +300,10 @@ static Status ParseMul(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("Mul")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::Mul", "OpwrightMul"))
-    .ParseParamsByOperatorFn(ParseMul)
+    .ParseParamsByOperatorFn(ParseOnnxMul)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseAddN(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxAddN(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("N");
   node.AddInputList("inputs", "N");
@@ -313,10 +313,10 @@ static Status ParseAddN(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("AddN")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::AddN", "AddN"))
-    .ParseParamsByOperatorFn(ParseAddN)
+    .ParseParamsByOperatorFn(ParseOnnxAddN)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseMatMul(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxMatMul(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<bool>("transpose_a");
   node.Copy<bool>("transpose_b");
@@ -328,10 +328,10 @@ static Status ParseMatMul(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("MatMul")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::MatMul", "OpwrightMatMul"))
-    .ParseParamsByOperatorFn(ParseMatMul)
+    .ParseParamsByOperatorFn(ParseOnnxMatMul)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseApproximateEqual(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxApproximateEqual(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<float>("tolerance");
   return node.Finish();
@@ -340,10 +340,10 @@ static Status ParseApproximateEqual(const ge::Operator& from, ge::Operator& to) 
 REGISTER_CUSTOM_OP("ApproximateEqual")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::ApproximateEqual", "ApproximateEqual"))
-    .ParseParamsByOperatorFn(ParseApproximateEqual)
+    .ParseParamsByOperatorFn(ParseOnnxApproximateEqual)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseCheckNumerics(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxCheckNumerics(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<std::string>("message");
   return node.Finish();
@@ -352,10 +352,10 @@ static Status ParseCheckNumerics(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("CheckNumerics")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::CheckNumerics", "CheckNumerics"))
-    .ParseParamsByOperatorFn(ParseCheckNumerics)
+    .ParseParamsByOperatorFn(ParseOnnxCheckNumerics)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParsePopulationCount(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxPopulationCount(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   return node.Finish();
 }
@@ -363,10 +363,10 @@ static Status ParsePopulationCount(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("PopulationCount")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::PopulationCount", "PopulationCount"))
-    .ParseParamsByOperatorFn(ParsePopulationCount)
+    .ParseParamsByOperatorFn(ParseOnnxPopulationCount)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseRightShift(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxRightShift(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   return node.Finish();
 }
@@ -374,10 +374,10 @@ static Status ParseRightShift(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("RightShift")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::RightShift", "RightShift"))
-    .ParseParamsByOperatorFn(ParseRightShift)
+    .ParseParamsByOperatorFn(ParseOnnxRightShift)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseBucketize(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxBucketize(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<std::vector<float>>("boundaries");
   return node.Finish();
@@ -386,10 +386,10 @@ static Status ParseBucketize(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("Bucketize")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::Bucketize", "Bucketize"))
-    .ParseParamsByOperatorFn(ParseBucketize)
+    .ParseParamsByOperatorFn(ParseOnnxBucketize)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseTruncatedNormal(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxTruncatedNormal(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("seed");
   node.Copy<int64_t>("seed2");
@@ -400,10 +400,10 @@ static Status ParseTruncatedNormal(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("TruncatedNormal")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::TruncatedNormal", "TruncatedNormal"))
-    .ParseParamsByOperatorFn(ParseTruncatedNormal)
+    .ParseParamsByOperatorFn(ParseOnnxTruncatedNormal)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseStatelessRandomBinomial(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxStatelessRandomBinomial(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<ge::DataType>("T");
   node.Copy<ge::DataType>("dtype");
@@ -414,10 +414,10 @@ REGISTER_CUSTOM_OP("StatelessRandomBinomial")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::StatelessRandomBinomial",
                                       "StatelessRandomBinomial"))
-    .ParseParamsByOperatorFn(ParseStatelessRandomBinomial)
+    .ParseParamsByOperatorFn(ParseOnnxStatelessRandomBinomial)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseRaggedCountSparseOutput(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxRaggedCountSparseOutput(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("minlength");
   node.Copy<int64_t>("maxlength");
@@ -429,10 +429,10 @@ REGISTER_CUSTOM_OP("RaggedCountSparseOutput")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::RaggedCountSparseOutput",
                                       "RaggedCountSparseOutput"))
-    .ParseParamsByOperatorFn(ParseRaggedCountSparseOutput)
+    .ParseParamsByOperatorFn(ParseOnnxRaggedCountSparseOutput)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseGenerateVocabRemapping(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxGenerateVocabRemapping(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("new_vocab_offset");
   node.Copy<int64_t>("num_new_vocab");
@@ -444,10 +444,10 @@ REGISTER_CUSTOM_OP("GenerateVocabRemapping")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::GenerateVocabRemapping",
                                       "GenerateVocabRemapping"))
-    .ParseParamsByOperatorFn(ParseGenerateVocabRemapping)
+    .ParseParamsByOperatorFn(ParseOnnxGenerateVocabRemapping)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseCTCBeamSearchDecoder(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxCTCBeamSearchDecoder(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<int64_t>("beam_width");
   node.Copy<int64_t>("top_paths");
@@ -461,10 +461,10 @@ static Status ParseCTCBeamSearchDecoder(const ge::Operator& from, ge::Operator& 
 REGISTER_CUSTOM_OP("CTCBeamSearchDecoder")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::CTCBeamSearchDecoder", "CTCBeamSearchDecoder"))
-    .ParseParamsByOperatorFn(ParseCTCBeamSearchDecoder)
+    .ParseParamsByOperatorFn(ParseOnnxCTCBeamSearchDecoder)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseMfcc(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxMfcc(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<float>("upper_frequency_limit");
   node.Copy<float>("lower_frequency_limit");
@@ -476,10 +476,10 @@ static Status ParseMfcc(const ge::Operator& from, ge::Operator& to) {
 REGISTER_CUSTOM_OP("Mfcc")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::Mfcc", "Mfcc"))
-    .ParseParamsByOperatorFn(ParseMfcc)
+    .ParseParamsByOperatorFn(ParseOnnxMfcc)
     .ImplyType(ImplyType::AI_CPU);
 
-static Status ParseImageProjectiveTransformV2(const ge::Operator& from, ge::Operator& to) {
+static Status ParseOnnxImageProjectiveTransformV2(const ge::Operator& from, ge::Operator& to) {
   opwright::OnnxNode node(from, to);
   node.Copy<std::string>("interpolation");
   node.Copy<std::string>("fill_mode");
@@ -490,7 +490,7 @@ REGISTER_CUSTOM_OP("ImageProjectiveTransformV2")
     .FrameworkType(ONNX)
     .OriginOpType(opwright::OnnxTypes("opwright::1::ImageProjectiveTransformV2",
                                       "ImageProjectiveTransformV2"))
-    .ParseParamsByOperatorFn(ParseImageProjectiveTransformV2)
+    .ParseParamsByOperatorFn(ParseOnnxImageProjectiveTransformV2)
     .ImplyType(ImplyType::AI_CPU);
 
 }  // namespace domi

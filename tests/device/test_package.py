@@ -17,6 +17,7 @@ from opwright.project import tools
 
 PROTOTYPES = "op_proto/libcust_op_proto.so"
 MAPPING = "framework/tensorflow/libcust_tf_parsers.so"
+ONNX_MAPPING = "framework/onnx/libcust_onnx_parsers.so"
 KERNELS = "op_impl/cpu/aicpu_kernel/impl/libdemo_cust_aicpu_kernels.so"
 OP_INFO = "op_impl/cpu/config/cust_aicpu_kernel.json"
 ELF_MACHINES = {"x86_64": 62, "aarch64": 183}
@@ -142,25 +143,30 @@ def refusal(folder, *arguments):
 @needs_stand_in
 class TestPackageFromStandIn:
     def test_tree(self, package):
-        others = {OP_INFO, "bin/set_env.bash", "opwright_names.json"}
-        assert contents(package).keys() == {PROTOTYPES, MAPPING, KERNELS, *others}
+        others = {OP_INFO, "bin/set_env.bash", "opwright_names.json", "opwright_ops.yaml"}
+        assert contents(package).keys() == {PROTOTYPES, MAPPING, ONNX_MAPPING, KERNELS, *others}
         assert list(package.parent.iterdir()) == [package]
 
     def test_machine_types(self, package):
         host = platform.machine()
-        for library, machine in {PROTOTYPES: host, MAPPING: host, KERNELS: "aarch64"}.items():
+        for library, machine in {
+            PROTOTYPES: host,
+            MAPPING: host,
+            ONNX_MAPPING: host,
+            KERNELS: "aarch64",
+        }.items():
             header = struct.unpack_from("<4s14xH", (package / library).read_bytes())
             assert header == (b"\x7fELF", ELF_MACHINES[machine])
 
     def test_host_has_the_old_abi_and_device_the_new(self, package):
-        for library in (PROTOTYPES, MAPPING):
+        for library in (PROTOTYPES, MAPPING, ONNX_MAPPING):
             assert "std::string::" in symbols(package / library)
             assert "__cxx11" not in symbols(package / library)
         assert "std::__cxx11::basic_string" in symbols(package / KERNELS)
         assert "std::string::" not in symbols(package / KERNELS)
 
     def test_libraries_name_no_folder_of_the_build(self, package):
-        for library in (PROTOTYPES, MAPPING, KERNELS):
+        for library in (PROTOTYPES, MAPPING, ONNX_MAPPING, KERNELS):
             assert not re.search(r"RPATH|RUNPATH|\[/", run("readelf", "-d", package / library))
 
     def test_entry_point_is_exported_and_protobuf_is_not(self, package):
@@ -347,7 +353,9 @@ class TestNames:
             r"\bREG_OP\((\w+)\)",
             r"COMMON_INFER_FUNC_REG\((\w+),",
             r'const k\w+Type = "(\w+)"',
-            r'REGISTER_CUSTOM_OP\("(\w+)"\)',
+            r'REGISTER_CUSTOM_OP\("(\w+)"\)\s*.FrameworkType\(TENSORFLOW',
+            r'REGISTER_CUSTOM_OP\("(\w+)"\)\s*.FrameworkType\(ONNX',
+            r'OnnxTypes\(".*",\s*"(\w+)"\)',
             r'OriginOpType\("(\w+)"\)',
         )
         tables = [sorted(re.findall(pattern, code.decode())) for pattern in patterns]

@@ -1,5 +1,6 @@
 """`gradient:` in the registry, and `opwright check` on it."""
 
+import json
 import shutil
 from dataclasses import replace
 
@@ -83,3 +84,50 @@ def test_wrong_gradients_are_found(project, tmp_path):
     assert findings[0].replay.endswith("--ops Affine")
     specs = {"Join": testing.OpSpec(check_gradient=False)}
     assert testing.check(copy, "Join", specs=specs, examples=0).ok
+
+
+# Each is a dtype, a function of the float x, its declared slope, and whether that is right.
+CURVES = {
+    "Softplus": ("float32", "std::log(1 + std::exp(x - 10))", "1 / (1 + std::exp(10 - x))", True),
+    "Cancelling": ("float32", "(x + 1e5F) - 1e5F", "1", True),
+    "Wave": ("float32", "std::sin(30 * x)", "30 * std::cos(30 * x)", True),
+    "Stairs": ("float32", "std::round(128 * x) / 128", "0", True),
+    "Corners": ("float16", "std::clamp(x, 0.F, 6.F)", "x > 0 && x < 6", True),
+    "Coarse": ("bfloat16", "x * x", "2 * x", True),
+    "Halved": ("bfloat16", "x * x", "x", False),
+    "Flipped": ("float16", "x", "-1", False),
+    "Unbounded": ("float32", "std::clamp(x, 0.F, 6.F)", "x > 0", False),
+}
+CURVE = """
+    #include <algorithm>
+    #include <cmath>
+    #include "generated/{op}.h"
+    namespace opwright::ops::{op} {{
+    template <class T>
+    Status Run(const Attrs&, const Args<T>& args) {{
+      for (int64_t i = 0; i < args.n; ++i) {{
+        [[maybe_unused]] const float x = float(args.x[i]);
+        args.{output}[i] = T(float({value}));
+      }}
+      return Ok();
+    }}
+    OPWRIGHT_DEFINE_{macro}
+    }}"""
+
+
+def test_rounding_and_corners_neither_fool_nor_blind_the_check(tmp_path):
+    ops, files = {}, {}
+    for name, (dtype, function, slope, _) in CURVES.items():
+        for op, inputs, output, value in (
+            (name, ["x"], "y", function),
+            (f"{name}_grad", ["x", "grad_y"], "grad_x", f"float(args.grad_y[i]) * ({slope})"),
+        ):
+            ports = {"inputs": dict.fromkeys(inputs, "T[n]"), "outputs": {output: "T[n]"}}
+            ops[op.replace("_g", "G")] = {"types": {"T": [dtype]}, **ports}
+            text = CURVE.format(op=op.lower(), macro=op.upper(), output=output, value=value)
+            files[f"aicpu_kernels/{op.lower()}.cc"] = text
+        ops[name]["gradient"] = f"{name}Grad"
+    write(tmp_path, files | {"ops.yaml": json.dumps({"schema": 1, "ops": ops})})
+    reports = testing.check(tmp_path, list(CURVES), examples=0).ops
+    assert {x.op: not x.findings for x in reports} == {k: v[-1] for k, v in CURVES.items()}
+    assert all(report.slopes for report in reports)

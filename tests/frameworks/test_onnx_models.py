@@ -103,6 +103,26 @@ def test_an_export_that_fails_says_why_and_keeps_other_files(lib, tmp_path):
         ow.onnx.export(Model().eval(), (torch.ones(9),), tmp_path / "notes")
 
 
+def test_an_export_casts_integers_but_does_not_freeze_an_attribute(lib, tmp_path):
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("onnxscript")
+
+    class Head(torch.nn.Module):
+        def forward(self, x, k):
+            return lib.torch.head(x, k).y
+
+    class Mean(torch.nn.Module):
+        def forward(self, x):
+            return lib.torch.affine(x, gain=1 / x.shape[0])
+
+    path, x = tmp_path / "model.onnx", torch.from_numpy(X)
+    ow.onnx.export(Head().eval(), (x, torch.tensor(2)), path)
+    assert [node.op_type for node in onnx.load(path).graph.node][:2] == ["Cast", "Head"]
+    assert_same(ow.onnx.run(path, {"x": X, "k": 1}), [X[:1]])
+    with pytest.raises(ow.InvalidArgumentError, match="gain depends on a dynamic size"):
+        ow.onnx.export(Mean().eval(), (x,), path, dynamic_shapes=({0: torch.export.Dim("n")},))
+
+
 def test_a_graph_is_exported(lib, tmp_path):
     g = ow.Graph()
     x, words = g.input("x", "float32", (None,)), g.input("words", "string", (1, 2))
@@ -156,6 +176,42 @@ def test_a_node_in_a_function_runs(lib):
     assert_same(ow.onnx.run(model, {"x": X}), [3 * X + 1])
 
 
+def test_a_functions_defaults_hold(lib):
+    def function(name, node, referrer, **declared):
+        node.attribute.add(name=referrer, ref_attr_name="k", type=onnx.AttributeProto.FLOAT)
+        opsets = [helper.make_opsetid(domain, 1) for domain in ("zoo", "local")]
+        return helper.make_function("local", name, ["x"], ["y"], [node], opsets, **declared)
+
+    def call(name):
+        return helper.make_node(name, ["x"], ["y"], domain="local")
+
+    functions = [
+        function("F", ours("Affine"), "gain", attribute_protos=[helper.make_attribute("k", 3.0)]),
+        function("G", call("F"), "k", attributes=["k"]),
+    ]
+    for name in "FG":
+        assert_same(ow.onnx.run(model_of([call(name)], functions=functions), {"x": X}), [3 * X + 1])
+
+
+@pytest.mark.parametrize("turns", [0, 3])
+def test_a_loop_without_a_condition_runs_and_stacks(lib, turns):
+    going = [value(name, (), TensorProto.BOOL) for name in ("going", "still")]
+    nodes = [helper.make_node("Identity", ["going"], ["still"]), ours("Affine", ["a"], ["b"])]
+    inputs = [value("turn", (), TensorProto.INT64), going[0], value("a")]
+    body = helper.make_graph(nodes, "body", inputs, [going[1], value("b"), value("a")])
+    loop = helper.make_node("Loop", ["count", "", "x"], ["y", "all"], body=body)
+    count = helper.make_tensor("count", TensorProto.INT64, [], [turns])
+    model = model_of([loop], outputs=[value("y"), value("all", None)], initializer=[count])
+    steps = np.float32([2**n * (X + 1) - 1 for n in range(turns + 1)])
+    assert_same(ow.onnx.run(model, {"x": X}), [steps[-1], steps[:-1]])
+
+
+def test_an_old_opset_keeps_its_meaning(lib):
+    nodes = [ours("Affine", outputs=["a"]), helper.make_node("Softmax", ["a"], ["y"], axis=0)]
+    (y,) = ow.onnx.run(model_of(nodes, opset=11), {"x": 0 * X})
+    np.testing.assert_allclose(y, np.full((2, 3), 1 / 6))
+
+
 @pytest.mark.parametrize(
     ("node", "cause"),
     [
@@ -166,6 +222,7 @@ def test_a_node_in_a_function_runs(lib):
         (ours("Affine", ["", "x"]), "the required input 'x' is missing"),
         (ours("Affine", ["x"] * 4), "got 4 inputs, but takes 3"),
         (ours("Affine", outputs=["y", "z"]), "got 2 outputs, but has 1"),
+        (ours("Above"), "Above: .*rank"),
         (ours("Cut"), "required attribute 'pieces' is missing"),
         (ours("Join", ["x"] * 3), "without the attribute N, 'extra' could be part of a list"),
     ],

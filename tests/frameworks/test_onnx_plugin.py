@@ -49,8 +49,8 @@ PROBE = r"""
       std::string text;
       if (std::getline(std::ifstream(words[3]), text, '\0')) from.SetAttr("attribute", text);
       const std::map<std::string, domi::OpRegistrationData::Parser> parsers = {
-          {"Affine", domi::ParseAffine}, {"Cut", domi::ParseCut},
-          {"Hardmax", domi::ParseHardmax}, {"Join", domi::ParseJoin}};
+          {"Affine", domi::ParseOnnxAffine}, {"Cut", domi::ParseOnnxCut},
+          {"Hardmax", domi::ParseOnnxHardmax}, {"Join", domi::ParseOnnxJoin}};
       if (parsers.at(type)(from, to) != domi::SUCCESS) return 1;
       for (const auto& attribute : to.state().attributes) {
         ShowBoth<int64_t>(to, attribute->name, "int");

@@ -226,6 +226,43 @@ def test_a_checkpoint_may_not_repeat_a_stateful_call(lib):
         y.backward()
 
 
+@pytest.mark.parametrize("reentrant", [False, True])
+def test_nor_one_that_is_recorded(lib, reentrant):
+    from torch.utils.checkpoint import checkpoint
+
+    y = checkpoint(lambda x: x.exp() * lib.torch.ticket(x), leaf(1), use_reentrant=reentrant)
+    with pytest.raises(ow.InvalidArgumentError, match="Ticket has state"):
+        y.backward()
+
+
+def test_a_missing_second_derivative_is_not_taken_for_zero(lib):
+    with pytest.raises(ow.UnimplementedError, match="AffineGrad has no gradient"):
+        torch.autograd.functional.hvp(lambda x: lib.torch.affine(x, x).sum(), leaf(2), leaf(2))
+
+
+def test_vmap_shares_a_stateful_call_only_on_request(lib):
+    def shared(x):
+        return x + lib.torch.ticket(torch.ones(1))
+
+    for randomness in ("error", "different"):
+        with pytest.raises(ow.UnimplementedError, match="none of its inputs is batched"):
+            torch.vmap(shared, randomness=randomness)(torch.zeros(2))
+    assert torch.vmap(shared, randomness="same")(torch.zeros(2)).tolist() == [1, 1]
+    inner = torch.vmap(lib.torch.ticket, randomness="different")
+    numbers = torch.vmap(inner, randomness="different")(torch.ones(2, 2, 1))
+    assert sorted(numbers.flatten().tolist()) == [2, 3, 4, 5]
+
+
+def test_what_eager_converts_a_trace_converts_too(lib):
+    def function(x, k):
+        return lib.torch.head(x, k).y.sum() + lib.torch.head(x, np.int64(1)).y.sum()
+
+    compiled = torch.compile(function, backend="aot_eager", fullgraph=True)
+    assert compiled(torch.ones(5, 2), torch.tensor(3)) == 8
+    with torch.autocast("cpu"):
+        assert lib.torch.head(torch.ones(2, 2) @ torch.ones(2, 2), 1).y.dtype == torch.float32
+
+
 def test_gradcheck(lib):
     x, scale = leaf(2, 3, dtype=torch.float64), leaf(3, dtype=torch.float64)
     assert torch.autograd.gradcheck(lambda *xs: lib.torch.affine(*xs, gain=3), (x, scale))

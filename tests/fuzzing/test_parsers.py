@@ -10,8 +10,8 @@ import pytest
 from opwright.codegen import targets
 from opwright.codegen.diagnostics import SourceError
 from opwright.codegen.importers.sources import import_ops
-from opwright.codegen.importers.yaml_text import registry_yaml
 from opwright.codegen.loader import load_registry
+from opwright.codegen.yaml_text import registry_yaml
 
 import opwright as ow
 from fuzzing.mutations import INTEGERS, mutate_text, pick

@@ -208,7 +208,8 @@ def test_what_the_targets_write_for_optional_parts_and_computed_lists(tmp_path):
     }
     files, _ = written(tmp_path, json.dumps(body), *targets.DEVICE)
     assert '"ys_length_"' in files["op_proto/tensorflow/mapping.cc"]
-    assert '"optionalInputPlaceholder": "True"' in files["op_proto/cust_aicpu_kernel.json"]
+    assert '"_opwright_absent_x"' in files["op_proto/a.cc"]
+    assert 'AddOutputList("ys", "ys_length_")' in files["op_proto/onnx/mapping.cc"]
     assert 'AtLeast("count", *attrs.count, 1)' in files["aicpu_kernels/generated/shapes/a.cc"]
     del body["inputs"]
     _, (omission,) = written(tmp_path, json.dumps(body), targets.OP_LIST)

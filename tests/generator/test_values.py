@@ -248,7 +248,8 @@ def test_a_list_of_outputs_follows_from_values(lib, tmp_path):
     graph = message("GraphDef")
     graph.ParseFromString((tmp_path / "cut.pb").read_bytes())
     (node,) = (node for node in graph.node if node.name == "cut")
-    assert [(attr.key, attr.value.i) for attr in node.attr] == [("parts_length_", 2)]
+    assert [attr.key for attr in node.attr] == ["_opwright_absent_unused", "parts_length_"]
+    assert node.attr[1].value.i == 2
 
 
 def test_a_bound_a_default_and_a_chosen_size_on_any_axis(lib):

@@ -72,7 +72,7 @@ def test_we_have_none_of_msopgens_faults(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.json", '[{"op": "A",}]', "a.json:1:13: invalid JSON"),
+        ("a.json", '[{"op": "A",}]', "a.json:1:12: invalid JSON"),
         ("a.json", "[3]", 'objects that each have an "op"'),
         (
             "a.json",

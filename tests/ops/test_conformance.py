@@ -30,7 +30,7 @@ def test_conforms_on_every_instruction_set(op):
     runners = [runner_for(isa) for isa in ("baseline", "avx2", "avx512")]
     with ExitStack() as stack:
         main, *peers = (stack.enter_context(closing(runner)) for runner in runners)
-        setting = Setting(Runners(main, peers), Replays(locate(ROOT)))
+        setting = Setting(Runners(main, peers), Replays(locate(ROOT)), {})
         report = Examination(builtin().find(op), DECLARED[op], SPECS[op], setting).run()
     assert not report.findings, str(report)
     assert report.launches > 0

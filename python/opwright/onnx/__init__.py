@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ..runtime.dtypes import Array
-from .running import run_model
 
 __all__ = ["export", "run"]
 
@@ -35,4 +34,6 @@ def run(model: Any, feeds: Mapping[str, Any], take: Collection[str] | str = ()) 
     Returns:
         The model's outputs, in order.
     """
+    from .running import run_model
+
     return run_model(model, feeds, [take] if isinstance(take, str) else take)

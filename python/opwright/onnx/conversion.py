@@ -14,6 +14,7 @@ from ..codegen.writer import refuse_other_kind, write_atomically
 from ..errors import InvalidArgumentError, NotFoundError, OpError
 from ..model import Op
 from ..model.dtypes import ONNX_NAMES
+from ..model.expressions import Star
 from ..runtime import device_nodes
 from . import weights
 from .models import Names, own_copy, refuse
@@ -51,6 +52,19 @@ def _settle_dtypes(call: Call, dtypes: dict[str, str]) -> dict[str, str]:
     return variables
 
 
+def _check_ranks(call: Call, shapes: Mapping[str, Any]) -> None:
+    """Sizes and requirements are left to InferShape."""
+    for port, group in zip(call.op.inputs, call.inputs, strict=True):
+        if port.dims is None:
+            continue
+        fixed = 1 if port.holds_shape else sum(not isinstance(dim, Star) for dim in port.dims)
+        is_exact = port.holds_shape or fixed == len(port.dims)
+        for rank in (len(shapes[name]) for name in group if shapes.get(name) is not None):
+            if rank < fixed or (is_exact and rank > fixed):
+                cause = f"input '{port.name}' has rank {rank}, but must be {port.declaration}"
+                raise InvalidArgumentError(f"{call.op.name}: {cause}")
+
+
 class _Rewriter:
     def __init__(self, model: Any, catalogue: Catalogue, types: Mapping[int, str]) -> None:
         self.model, self.catalogue, self.types = model, catalogue, types
@@ -70,9 +84,9 @@ class _Rewriter:
         outputs = [[x or self.names.fresh(f"{name}_unused") for x in g] for g in call.outputs]
         device_nodes.refuse_strings(name, (self.dtypes.get(x) for g in outputs for x in g))
         stated = (x for x in (*node.input, *node.output) if x in self.tensor_types)
-        device_nodes.check_ranks(
-            name, {x: onnx_files.shape_of(self.tensor_types[x]) for x in stated}
-        )
+        shapes = {x: onnx_files.shape_of(self.tensor_types[x]) for x in stated}
+        _check_ranks(call, shapes)
+        device_nodes.check_ranks(name, shapes)
         filled = device_nodes.inputs_to_fill(op, name, list(map(len, call.inputs)))
         for port in filled:
             filler = device_nodes.filler(op, port, variables.get(port.variable or ""))

@@ -18,6 +18,7 @@ from ..errors import op_error_behind
 from ..model.dtypes import ONNX_NAMES, ONNX_NUMBERS
 from ..pytorch.namespace import registrations
 from ..pytorch.operator import Operator
+from ..pytorch.tensors import NAMES
 from ..runtime import plans
 from ..runtime.binding import bind
 from ..runtime.library import current_libraries
@@ -56,7 +57,9 @@ def _inputs(operator: Operator, is_sized: bool, arguments: Sequence[Any]) -> Ite
         elif port.is_list:
             yield list(given), list(map(_spec_of, given))
         elif not is_sized or port not in operator.sizes:
-            yield [given], _spec_of(given)
+            spec, dtype = _spec_of(given), NAMES[port.dtype_for(_TORCH_DTYPES[given.dtype])]
+            cast = given if spec.dtype == dtype else opset18.Cast(given, to=ONNX_NUMBERS[dtype])
+            yield [cast], TensorSpec(dtype, spec.shape)
         else:
             sized = {each.at for each in operator.sizes}
             typed = [None if at in sized else x for at, x in enumerate(stand_ins)]

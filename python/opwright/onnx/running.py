@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import _native
 from ..codegen.onnx_files import (
+    STANDARD_DOMAIN,
     domain_of,
     is_standard,
     label_of,
@@ -17,7 +18,7 @@ from ..codegen.onnx_files import (
     opset_of,
     shape_of,
 )
-from ..errors import InvalidArgumentError, NotFoundError, OpError, did_you_mean, op_error_behind
+from ..errors import InvalidArgumentError, NotFoundError, OpError, did_you_mean
 from ..model.dtypes import ONNX_NAMES
 from ..runtime import arrays
 from ..runtime.binding import Binding
@@ -27,10 +28,9 @@ from ..runtime.dtypes import Array, name_of
 from ..runtime.entry import Entry
 from ..runtime.library import current_libraries
 from ..runtime.state import OwnState
+from .evaluator import DOMAIN, evaluate
 from .models import Names, own_copy
 from .nodes import Call, Catalogue, flat_inputs, mark, read_call
-
-_DOMAIN = "opwright.simulator"
 
 
 class _Step:
@@ -72,7 +72,7 @@ def _hand_over(model: Any, catalogue: Catalogue, entries: Mapping[int, Entry[Any
                 raise type(error)(f"{label}: {error}") from None
             outputs = [x or names.fresh("unused") for group in call.outputs for x in group]
             inputs = flat_inputs(call.op, call.inputs)
-            node.CopyFrom(onnx.helper.make_node("Step", inputs, outputs, domain=_DOMAIN))
+            node.CopyFrom(onnx.helper.make_node("Step", inputs, outputs, domain=DOMAIN))
             node.attribute.append(mark("index", len(steps)))
             steps.append(_Step(label, entries[id(call.op)], call))
         elif is_standard(node):
@@ -83,9 +83,9 @@ def _hand_over(model: Any, catalogue: Catalogue, entries: Mapping[int, Entry[Any
         raise NotFoundError(
             "\n".join([*unknown, "Load a node's project with opwright.load first."])
         )
-    model.opset_import.add(domain=_DOMAIN, version=1)
-    if opset := opset_of(model):
-        model.opset_import.add(domain="", version=opset)
+    model.opset_import.add(domain=DOMAIN, version=1)
+    for each in model.opset_import:
+        each.domain = "" if domain_of(each) == STANDARD_DOMAIN else each.domain
     return steps
 
 
@@ -128,31 +128,6 @@ def _read_feeds(graph: Any, feeds: Mapping[str, Any]) -> dict[str, Any]:
     return found
 
 
-def _evaluate(model: Any, steps: list[_Step], feeds: dict[str, Any]) -> list[Array]:
-    from onnx.reference import ReferenceEvaluator
-    from onnx.reference.op_run import OpRun
-
-    class Step(OpRun):
-        op_domain = _DOMAIN
-
-        def _run(self, *inputs: Any, index: int = 0) -> tuple[Array, ...]:
-            return steps[index](list(inputs))
-
-        def run(self, *inputs: Any, **_: Any) -> tuple[Array, ...]:
-            return self._run(*inputs, index=self.onnx_node.attribute[0].i)
-
-    try:
-        outputs: Any = ReferenceEvaluator(model, new_ops=[Step]).run(None, feeds)
-        return [np.asarray(x) if isinstance(x, np.generic) else x for x in outputs]
-    except MemoryError:
-        raise
-    except Exception as error:
-        if ours := op_error_behind(error):
-            raise ours from None
-        cause = repr(error.__cause__ or error)
-        raise InvalidArgumentError(f"ONNX's evaluator cannot run the model: {cause}") from error
-
-
 def run_model(model: Any, feeds: Mapping[str, Any], take: Collection[str]) -> list[Array]:
     found = [
         (library.name, op)
@@ -171,4 +146,4 @@ def run_model(model: Any, feeds: Mapping[str, Any], take: Collection[str]) -> li
         raise InvalidArgumentError(
             f"the model's external weights cannot be read: {error}"
         ) from None
-    return _evaluate(copy, steps, fed)
+    return evaluate(copy, steps, fed)

@@ -16,6 +16,7 @@ from ..runtime.attributes import as_plain, check_attr
 from .tensors import DTYPES, NAMES, as_tensors
 
 _PLAIN = (int, float, bool, str, type(None), torch.SymInt, torch.SymFloat, torch.SymBool)
+_HALVES = (torch.float16, torch.bfloat16)
 
 
 def _kind(dtype: Any) -> int:
@@ -75,17 +76,26 @@ class Input:
 
     def _tensor(self, value: Any, given: Sequence[Any]) -> Any:
         if isinstance(value, torch.Tensor):
+            is_autocast = value.dtype in _HALVES and torch.is_autocast_enabled("cpu")
+            if is_autocast and value.dtype not in self.dtypes and torch.float32 in self.dtypes:
+                return value.float()
             is_widened = len(self.dtypes) == 1 and _widens(value.dtype, self.dtypes[0])
             return value.to(self.dtypes[0]) if is_widened else value
         dtype = self.dtype_among(given, self._natural_dtype(given))
         if torch.compiler.is_compiling() or _is_symbolic(value):
             if _kind(_dtype_of_numbers(value)) > _kind(dtype):
                 raise InvalidArgumentError(f"{self.op}: input '{self.name}' must be {dtype}")
-            return torch.tensor(value, dtype=dtype, device="cpu")
+            make = torch.as_tensor if isinstance(value, np.ndarray) else torch.tensor
+            return make(value, dtype=dtype, device="cpu")
         try:
             return as_tensors(arrays.convert(arrays.read(value), NAMES.get(dtype, "")).copy())
         except ValueError as error:
             raise InvalidArgumentError(f"{self.op}: input '{self.name}' {error}") from None
+
+    def dtype_for(self, dtype: Any) -> Any:
+        """The runtime converts a tensor of other integers, unless a value would change."""
+        is_converted = len(self.dtypes) == 1 and _kind(dtype) == _kind(self.dtypes[0]) == 1
+        return self.dtypes[0] if is_converted else dtype
 
     def is_size(self, value: Any) -> bool:
         """Whether it can be this port's `SymInt` or `SymInt[]`."""
@@ -115,6 +125,8 @@ def _dtype_of_numbers(value: Any) -> Any:
             widest = torch.promote_types(widest, _dtype_of_numbers(item))
         return widest
     if isinstance(value, (np.ndarray, np.generic)):
+        if torch.compiler.is_compiling():
+            return torch.as_tensor(value).dtype
         return DTYPES.get(value.dtype.name, torch.bool)
     if isinstance(value, (float, torch.SymFloat)):
         return torch.float32
@@ -129,8 +141,27 @@ def _is_symbolic(value: Any) -> bool:
     return isinstance(value, (torch.SymInt, torch.SymFloat))
 
 
+def _refuse_if_dynamic(op: str, attr: Attr, items: Sequence[Any]) -> None:
+    """An export would fix the value, behind a guard that an ONNX model does not keep."""
+    from torch.fx.experimental.symbolic_shapes import has_static_value
+
+    for item in items:
+        if isinstance(item, (int, float, torch.SymInt, torch.SymFloat)) and not has_static_value(
+            item
+        ):
+            raise InvalidArgumentError(
+                f"{op}: attribute {attr.name} depends on a dynamic size, but is a constant in an "
+                "exported model; declare it as an input"
+            )
+
+
 def convert_attr(op: str, attr: Attr, value: Any) -> Any:
-    items = value if attr.depth and isinstance(value, (list, tuple)) else [value]
+    is_list = (attr.depth or attr.kind == "shape") and isinstance(value, (list, tuple))
+    items = value if is_list else [value]
+    if torch.compiler.is_exporting():
+        _refuse_if_dynamic(op, attr, items)
+    if attr.kind == "shape" and is_list and not attr.depth:
+        return [-1 if size is None else size for size in value]
     if attr.kind == "type" and value is not None:
         dtypes = [x if x in NAMES else DTYPES.get(x) or _dtype_of(op, attr, x) for x in items]
         return [NAMES[dtype] for dtype in dtypes] if attr.depth else dtypes[0]
@@ -138,7 +169,7 @@ def convert_attr(op: str, attr: Attr, value: Any) -> Any:
         # A copy, since the backward pass reads it later.
         return list(value) if isinstance(value, list) else value
     if torch.compiler.is_compiling():
-        return value if attr.kind != "shape" else [-1 if size is None else size for size in value]
+        return value
     return as_plain(check_attr(op, attr, value))
 
 

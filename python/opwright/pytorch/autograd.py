@@ -15,6 +15,7 @@ from torch.autograd import forward_ad
 from ..errors import OpError, UnimplementedError
 from ..model import Op
 from ..model.gradients import Feed, Takes
+from ..runtime.tracing import refuse_to_recompute
 from .operator import Gradient, Operator, groups_of, result_of
 
 _support = torch.library.Library("opwright_support", "DEF")
@@ -138,6 +139,9 @@ class _Tape:
             return [None] * len(self.inputs)
 
         def zero_unless_any(ports: Any, message: str) -> Any:
+            # Zeros that are themselves to be differentiated, as in `hvp`, may not pass.
+            if torch.is_grad_enabled() and any(x.requires_grad for n, x in given if n in ports):
+                raise UnimplementedError(message)
             refuse = torch.ops.opwright_support.no_gradient
             return sum(refuse(x.detach(), message) for name, x in given if name in ports)
 
@@ -195,6 +199,9 @@ def _function(op_name: str) -> Any:
 
 def record(operator: Operator, compute: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     """Returns `compute(*arguments)`, as outputs that have a backward pass."""
+    if operator.declaration.stateful:
+        # The kernel cannot tell, since it runs with gradients off.
+        refuse_to_recompute(operator.entry.name)
     tape = _Tape(operator, compute, arguments)
     outputs = _function(operator.entry.name).apply(tape, *tape.tensors)
     if len(tape.op.outputs) == 1 and not tape.op.is_list(tape.op.outputs[0]):

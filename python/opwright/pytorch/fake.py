@@ -54,7 +54,9 @@ class _FakeCall:
                 return TensorSpec(dtype, () if is_scalar else [len(sizes)])
             return self.operator.array_of_sizes(port, sizes[0] if is_scalar else sizes, dtype)
         specs = [
-            TensorSpec(name_of_dtype(port.op, port.name, x.dtype), map(size_of, x.shape))
+            TensorSpec(
+                name_of_dtype(port.op, port.name, port.dtype_for(x.dtype)), map(size_of, x.shape)
+            )
             for x in _listed(value)
         ]
         return specs if port.is_list else next(iter(specs), None)

@@ -8,7 +8,7 @@ import torch
 
 from ..errors import NotFoundError
 from .autograd import run_with_autograd
-from .batching import run_batched
+from .batching import run_batched, run_stateful_under_vmap
 from .fake import fake_result
 from .operator import Operator
 
@@ -50,6 +50,9 @@ class Registration:
         def batched(info: Any, axes: Any, *arguments: Any) -> Any:
             return run_batched(self.operator.declaration, overload, info, axes, arguments)
 
+        def under_vmap(keys: Any, *arguments: Any) -> Any:
+            return run_stateful_under_vmap(self.operator.declaration, overload, keys, arguments)
+
         # Where a compiled function falls back to eager, these must not be traced in its place.
         untraced = torch._disable_dynamo
         # For every device, so that the kernel can say what to do about a wrong one.
@@ -57,6 +60,8 @@ class Registration:
         self._library.impl(name, untraced(autograd), "Autograd", with_keyset=True)
         torch.library.register_fake(overload, self._fake, lib=self._library)
         torch.library.register_vmap(overload, batched, lib=self._library)
+        if self.operator.declaration.stateful:
+            self._library.impl(name, under_vmap, "FuncTorchVmapMode", with_keyset=True)
 
     def keep_calls_in_order(self, is_kept: bool) -> None:
         """A stateful op's are then neither merged, dropped, repeated nor reordered."""

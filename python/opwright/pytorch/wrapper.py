@@ -11,7 +11,6 @@ from .autograd import record
 from .operator import SIZED, Operator
 
 _ORDINARY = (Tensor, torch.nn.Parameter)
-_NUMBERS = (int, float, bool)
 # All that a thread's dispatcher has while no mode, transform or tracer is at work.
 _USUAL_KEYS = (
     _C.DispatchKeySet(_C.DispatchKey.BackendSelect)
@@ -58,8 +57,7 @@ class Wrapper:
         if is_direct and not is_recorded:
             return operator.run(*arguments)
         for at, attr in operator.attrs:
-            if type(given[at]) not in _NUMBERS or attr.kind == "type":
-                arguments[at] = convert_attr(operator.entry.name, attr, given[at])
+            arguments[at] = convert_attr(operator.entry.name, attr, given[at])
         if is_direct:
             return record(operator, operator.run, arguments)
         return operator.overloads[SIZED if is_sized else "default"](*arguments)

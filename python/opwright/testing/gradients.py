@@ -19,8 +19,10 @@ from .trial import Fault
 _ELEMENTS_PER_INPUT = 6
 # Of the largest slope that is compared. A mistake in a formula is far larger.
 _TOLERANCE = 0.02
-# An output is taken to be within this many units in its last place.
-_ROUNDING = 16
+# An output is taken to be within this many units in its last place. Halves are computed as floats.
+_ROUNDING, _ROUNDING_OF_HALVES = 16, 0.5
+# Times the usual step. Rounding in a kernel hides a short one, and a wave or a stair fools a long one.
+_OTHER_STEPS = (4, 16, 64, 256, 1 / 16, 1 / 256, 1 / 4096)
 
 
 def _is_inexact(array: Any) -> bool:
@@ -103,7 +105,8 @@ class GradientTrial:
                 # An output that kept its value may hide a change, but many of them tell nothing.
                 sizes = abs(_wide(weight) * _wide(old))
                 worst = sizes[changed].sum() + sizes.max(initial=0)
-                noise += _ROUNDING * _epsilon(old) * float(worst)
+                units = _ROUNDING_OF_HALVES if old.itemsize == 2 else _ROUNDING
+                noise += units * _epsilon(old) * float(worst)
         return rise / length, noise / length
 
     def _slope(self, place: tuple[int, int, int], step: complex) -> tuple[float, float] | None:
@@ -119,6 +122,13 @@ class GradientTrial:
         doubt = 4 * (abs(far - near) + kink) + noises[2:].max()
         return (float(near), float(doubt)) if np.isfinite(doubt) else None
 
+    def _has_support(
+        self, place: tuple[int, int, int], step: complex, claimed: float, off_by: float
+    ) -> bool:
+        """Whether a step of another length gives a slope that is much nearer to the claim."""
+        found = (self._slope(place, step * factor) for factor in _OTHER_STEPS)
+        return any(abs(claimed - slope) < off_by / 3 for slope, _ in filter(None, found))
+
     def _compare(self, port: int, index: int, declared: Array) -> Iterator[str]:
         tensor: Any = self.call.groups[port][index]
         name = self.call.op.inputs[port].name
@@ -133,14 +143,20 @@ class GradientTrial:
         for element in dict.fromkeys([0, tensor.size - 1, *inner.tolist()] if tensor.size else []):
             step = max(epsilon, 1e-12) ** (1 / 3) * max(abs(_wide(tensor).flat[element]), 0.1)
             for direction in (1, 1j) if tensor.dtype.kind == "c" else (1,):
-                if (found := self._slope((port, index, element), step * direction)) is None:
+                place = port, index, element
+                if (found := self._slope(place, step * direction)) is None:
                     continue
                 (slope, doubt), claimed = found, (given[element] / direction).real
                 if doubt > 0.25 * max(abs(slope), scale):
                     continue
                 self.compared += 1
                 share = _TOLERANCE + 4 * _epsilon(declared)
-                if not abs(claimed - slope) <= doubt + share * max(abs(slope), scale / 10) + 1e-6:
+                off_by, allowed = abs(claimed - slope), share * max(abs(slope), scale / 10) + 1e-6
+                if off_by <= doubt + allowed:
+                    continue
+                if np.isinf(claimed) or not self._has_support(
+                    place, step * direction, claimed, off_by
+                ):
                     at = [int(each) for each in np.unravel_index(element, tensor.shape)]
                     yield (
                         f"gives {claimed:.5g} for '{label}' at {at}, but finite differences give "
@@ -174,9 +190,9 @@ class GradientTrial:
                     raise Fault("gradient", f"{self.backward.name} {detail}")
 
     def _weights_for(self, output: Array) -> Array:
-        def draw() -> Array:
+        def draw() -> Any:
             return self._rng.uniform(0.5, 2, output.shape) * self._rng.choice((-1, 1), output.shape)
 
-        weights: Array = draw() + 1j * draw() if output.dtype.kind == "c" else draw()
-        weights = np.asarray(weights, output.dtype)
+        weights = np.empty_like(output)
+        weights[...] = draw() + 1j * draw() if output.dtype.kind == "c" else draw()
         return weights

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..model.dtypes import INTEGERS
 from ..model.expressions import AnySize, Role
+from ..model.gradients import is_differentiable
 from .builder import EXTENT, SEED, Builder, Choices
 from .constraints import count_key, dtype_key, has_free_sizes
 from .tensors import PROFILES
@@ -208,6 +209,16 @@ def gradient_sweeps(builder: Builder) -> Iterator[Choices]:
     profiles = itertools.cycle(("mild", "mild", "positive"))
     for pins in (*({**widest, **each} for each in cases), *sets, *sets):
         yield {**with_profile(builder, next(profiles)), **pins}
+    # Far enough from zero to pass the corner of a clamp. Integers that are so would be wild.
+    ports = (port for port in builder.op.inputs if is_differentiable(builder.op, port))
+    wide = with_profile(builder, "wide").keys() & {("data", port.name) for port in ports}
+    for pins in cases[:16]:
+        yield {
+            **with_profile(builder, "mild"),
+            **dict.fromkeys(sorted(wide), "wide"),
+            **widest,
+            **pins,
+        }
 
 
 def long_sweeps(builder: Builder, size: int) -> Iterator[list[Choices]]:
