@@ -21,8 +21,8 @@ _ELEMENTS_PER_INPUT = 6
 _TOLERANCE = 0.02
 # An output is taken to be within this many units in its last place. Halves are computed as floats.
 _ROUNDING, _ROUNDING_OF_HALVES = 16, 0.5
-# Times the usual step. Rounding in a kernel hides a short one, and a wave or a stair fools a long one.
-_OTHER_STEPS = (4, 16, 64, 256, 1 / 16, 1 / 256, 1 / 4096)
+# Times the usual step. Rounding in a kernel hides a short one, and a wave fools a long one.
+_OTHER_STEPS = (4, 16, 64, 256, 1 / 16, 1 / 256)
 
 
 def _is_inexact(array: Any) -> bool:
@@ -126,6 +126,15 @@ class GradientTrial:
         self, place: tuple[int, int, int], step: complex, claimed: float, off_by: float
     ) -> bool:
         """Whether a step of another length gives a slope that is much nearer to the claim."""
+        if claimed == 0:
+            # Right for a staircase, which is level over some short step.
+            changes = (
+                self._change(place, step * side / 2**n) for n in range(4, 16) for side in (1, -1)
+            )
+            if any(
+                slope == 0 and noise < _ROUNDING * off_by for slope, noise in filter(None, changes)
+            ):
+                return True
         found = (self._slope(place, step * factor) for factor in _OTHER_STEPS)
         return any(abs(claimed - slope) < off_by / 3 for slope, _ in filter(None, found))
 
