@@ -2,6 +2,7 @@
 
 import inspect
 import shutil
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -218,19 +219,17 @@ def test_a_stateful_call_is_neither_merged_nor_dropped(lib, how):
     assert [torch.autograd.grad(model(x), x)[0].item() for _ in range(2)] == [12, 45]
 
 
-def test_a_checkpoint_may_not_repeat_a_stateful_call(lib):
-    from torch.utils.checkpoint import checkpoint
-
-    y = checkpoint(lambda x: x.exp() * lib.torch.ticket(x.detach()), leaf(1), use_reentrant=False)
-    with pytest.raises(ow.InvalidArgumentError, match="Ticket has state"):
-        y.backward()
-
-
 @pytest.mark.parametrize("reentrant", [False, True])
-def test_nor_one_that_is_recorded(lib, reentrant):
+@pytest.mark.parametrize("how", ["recorded", "detached", "without_gradients"])
+def test_a_checkpoint_may_not_repeat_a_stateful_call(lib, how, reentrant):
     from torch.utils.checkpoint import checkpoint
 
-    y = checkpoint(lambda x: x.exp() * lib.torch.ticket(x), leaf(1), use_reentrant=reentrant)
+    def function(x):
+        with torch.no_grad() if how == "without_gradients" else nullcontext():
+            number = lib.torch.ticket(x.detach() if how == "detached" else x)
+        return x.exp() * number
+
+    y = checkpoint(function, leaf(1), use_reentrant=reentrant)
     with pytest.raises(ow.InvalidArgumentError, match="Ticket has state"):
         y.backward()
 

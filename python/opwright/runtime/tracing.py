@@ -31,7 +31,13 @@ def refuse_if_traced(value: object) -> None:
 def is_recomputing() -> bool:
     """Whether torch.utils.checkpoint is running a function again, during the backward pass."""
     torch = sys.modules.get("torch")
-    return bool(torch and torch._C._current_graph_task_id() != -1 and torch.is_grad_enabled())
+    if not torch or torch._C._current_graph_task_id() == -1:
+        return False
+    import traceback
+
+    # The function may itself have turned gradients off.
+    modules = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
+    return torch.is_grad_enabled() or "torch.utils.checkpoint" in modules
 
 
 def refuse_to_recompute(op: str) -> None:
