@@ -11,9 +11,9 @@ from helpers import ROOT, python
 from op_specs import SPECS
 from opwright.project.layout import locate
 from opwright.runtime.library import BUILTIN_PATH, INSTALLED, builtin
-from opwright.testing.calls import Replays
+from opwright.testing.calls import Call, Replays
 from opwright.testing.examination import Examination, Setting
-from opwright.testing.runner import Runner
+from opwright.testing.runner import Conditions, Runner
 from opwright.testing.trial import Runners
 
 DECLARED = {op.name: op for op in load_registry(ROOT).ops}
@@ -75,3 +75,17 @@ def test_the_bounds_that_a_device_would_allocate():
     assert ow.infer(
         "ComputeAccidentalHits", [np.zeros((4, 2), int), np.zeros(5, int)], {"num_true": 2}
     )[0].max_shape == (40,)
+
+
+def test_a_runner_that_has_grown_is_replaced(monkeypatch):
+    call = Call.of(builtin().find("Identity"), {"input": np.int32([7])})
+
+    def processes():
+        with closing(Runner([f"{INSTALLED}/lib/opwright_runner", BUILTIN_PATH], 60)) as runner:
+            for _ in range(100):
+                assert runner.launch(*call, Conditions()).outputs[0].tolist() == [7]
+                yield runner._process.pid
+
+    assert len(set(processes())) == 1
+    monkeypatch.setattr("opwright.testing.runner._MOST_RESIDENT_BYTES", 0)
+    assert len(set(processes())) == 4

@@ -1,5 +1,6 @@
 """Launches in a child process, on guarded buffers: see simulator/runner/audit.h."""
 
+import itertools
 import os
 import select
 import signal
@@ -8,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..runtime import plans, wire
@@ -23,6 +25,9 @@ _ENVIRONMENT = {
     "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",
 }
 _SHARE_TO_START = 0.1
+# qemu's own memory grows with every launch, so a process is replaced once it holds this much.
+_MOST_RESIDENT_BYTES = 1 << 30
+_REQUESTS_PER_WEIGHING = 32
 
 
 class Conditions(NamedTuple):
@@ -57,11 +62,12 @@ class Outcome(NamedTuple):
 
 
 class Runner:
-    """The process starts on first use, and again after a crash or a hang."""
+    """The process starts on first use, and again after a crash, a hang or much growth."""
 
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         self.command, self.timeout = command, timeout
         self._process: subprocess.Popen[bytes] | None = None
+        self._requests = itertools.count(1)
 
     def launch(
         self, binding: Binding, groups: Groups, conditions: Conditions, patience: float = 1
@@ -102,7 +108,14 @@ class Runner:
         ]
         return Outcome(error, message, findings, outputs, counts)
 
+    def _close_if_grown(self) -> None:
+        if self._process and next(self._requests) % _REQUESTS_PER_WEIGHING == 0:
+            pages = int(Path(f"/proc/{self._process.pid}/statm").read_text().split()[1])
+            if pages * os.sysconf("SC_PAGE_SIZE") > _MOST_RESIDENT_BYTES:
+                self.close()
+
     def _exchange(self, request: bytes, patience: float) -> bytes | Outcome:
+        self._close_if_grown()
         timeout = self.timeout * patience
         if self._process is None:
             timeout += self.timeout * _SHARE_TO_START
