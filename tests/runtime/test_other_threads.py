@@ -57,7 +57,8 @@ RACE = """
             except (ow.InvalidArgumentError, ow.ResourceExhaustedError):
                 pass
             except ow.OpError as error:
-                assert "bound" in str(error), error
+                # An input changed between InferShape and the launch, which the simulator refuses.
+                assert "bound" in str(error) or "contradicts the inferred" in str(error), error
         stop.set()
         thread.join()
         array[...] = valid
